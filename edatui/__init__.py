@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from edatui.api import minimize as minimize
     from edatui.api import run as run
     from edatui.api import study as study
-    from edatui.core.component import Algorithm as Algorithm
+    from edatui.core.algorithm import Algorithm as Algorithm
+    from edatui.core.algorithm import Step as Step
     from edatui.core.component import FileProblem as FileProblem
     from edatui.core.component import Problem as Problem
     from edatui.core.component import Selection as Selection
-    from edatui.core.component import Step as Step
     from edatui.core.door import evaluate as evaluate
     from edatui.core.door import evaluate_rows as evaluate_rows
     from edatui.core.door import stopped as stopped
@@ -27,13 +27,13 @@ if TYPE_CHECKING:
     from edatui.core.errors import ObjectiveError as ObjectiveError
     from edatui.core.errors import PluginError as PluginError
     from edatui.core.hooks import hookimpl as hookimpl
-    from edatui.core.kernel import fast_kernel as fast_kernel
-    from edatui.core.kernel import inline_kernel as inline_kernel
-    from edatui.core.kernel import kernel as kernel
     from edatui.core.objective import Objective as Objective
     from edatui.core.result import Result as Result
     from edatui.core.search import Search as Search
     from edatui.core.view import View as View
+    from edatui.jit.kernel import fast_kernel as fast_kernel
+    from edatui.jit.kernel import inline_kernel as inline_kernel
+    from edatui.jit.kernel import kernel as kernel
     from edatui.models.base import Model as Model
     from edatui.models.base import Selected as Selected
     from edatui.models.marginals import Marginals as Marginals
@@ -52,11 +52,12 @@ _HOMES = {
     "algorithms.eda": ("Eda",),
     "algorithms.populations": ("Generation", "PopulationAlgorithm"),
     "api": ("maximize", "minimize", "run", "study"),
-    "core.component": ("Algorithm", "FileProblem", "Problem", "Selection", "Step"),
+    "core.algorithm": ("Algorithm", "Step"),
+    "core.component": ("FileProblem", "Problem", "Selection"),
     "core.door": ("evaluate", "evaluate_rows", "stopped"),
     "core.errors": ("EdatuiError", "EdatuiWarning", "InputError", "ObjectiveError", "PluginError"),
     "core.hooks": ("hookimpl",),
-    "core.kernel": ("fast_kernel", "inline_kernel", "kernel"),
+    "jit.kernel": ("fast_kernel", "inline_kernel", "kernel"),
     "core.objective": ("Objective",),
     "core.result": ("Result",),
     "core.search": ("Search",),

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
+from edatui.core.algorithm import Algorithm
 from edatui.core.arrays import Array
-from edatui.core.component import Algorithm, Problem, Selection
+from edatui.core.component import Problem, Selection
 from edatui.core.errors import EdatuiWarning, InputError, unknown_name
 from edatui.core.objective import Objective, Sense
 from edatui.core.result import Result

@@ -1,6 +1,6 @@
 """The built-in algorithms, one to a file, registered as any plugin's are."""
 
-from edatui.core.component import Algorithm
+from edatui.core.algorithm import Algorithm
 from edatui.core.hooks import components_in, hookimpl
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import evaluate_rows, stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
 from edatui.core.search import Search
 from edatui.core.view import View
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.dice import new_dice, random_word
 from edatui.numerics.draws import CERTAIN, thresholds_of
 from edatui.numerics.frequencies import uniform_frequencies

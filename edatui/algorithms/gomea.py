@@ -7,8 +7,8 @@ import numpy as np
 from edatui.algorithms.tree_mixing import Pool, TreeMixing
 from edatui.core.arrays import Ints, Record, Strings
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
 from edatui.core.search import Search
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.dice import below, shuffle
 from edatui.numerics.linkage_tree import LinkageTree
 from edatui.numerics.memo import follow

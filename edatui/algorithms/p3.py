@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from edatui.algorithms.pyramid import Pyramid
+from edatui.core.algorithm import Algorithm, Step
 from edatui.core.arrays import Ints
-from edatui.core.component import Algorithm, Step
 from edatui.core.search import Search
 from edatui.numerics.mixing import step_end
 

@@ -10,8 +10,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from edatui.core.algorithm import Algorithm, Step
 from edatui.core.arrays import Floats, Ints
-from edatui.core.component import Algorithm, Step
 from edatui.core.limits import MAX_POPULATION, fits_in_memory
 from edatui.core.search import Search
 from edatui.core.view import View

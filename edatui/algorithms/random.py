@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from edatui.core.component import Algorithm, Step
+from edatui.core.algorithm import Algorithm, Step
 from edatui.core.search import Search
 from edatui.core.view import View
 

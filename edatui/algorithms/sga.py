@@ -9,9 +9,9 @@ from pydantic import Field
 from edatui.algorithms.eda import Eda
 from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel
 from edatui.core.search import Search
 from edatui.core.view import View
+from edatui.jit.kernel import fast_kernel
 from edatui.models.base import Selected
 from edatui.numerics.dice import below, new_dice, random_word, uniform
 from edatui.numerics.frequencies import weighted_frequencies

@@ -9,8 +9,8 @@ import numpy as np
 
 from edatui.conformance.trial import trial
 from edatui.conformance.verdict import CheckFailed, Undecided, require
+from edatui.core.algorithm import Algorithm
 from edatui.core.arrays import Ints
-from edatui.core.component import Algorithm
 from edatui.core.errors import InputError
 from edatui.core.objective import Objective
 from edatui.core.result import Result

@@ -11,7 +11,8 @@ from typing import Any
 from edatui.algorithms.ecga import Ecga
 from edatui.conformance import algorithms, panels, problems, selections
 from edatui.conformance.verdict import Check, Undecided, require
-from edatui.core.component import Algorithm, Component, FileProblem
+from edatui.core.algorithm import Algorithm
+from edatui.core.component import Component, FileProblem
 from edatui.core.errors import InputError, unknown_name
 from edatui.registry.catalog import Registry
 from edatui.registry.discovery import BUILT_IN, at_paths, built_in, named

@@ -10,7 +10,8 @@ import numpy as np
 from edatui.algorithms.p3 import P3
 from edatui.conformance.trial import trial
 from edatui.conformance.verdict import Undecided, require
-from edatui.core.component import Algorithm, Problem, Step
+from edatui.core.algorithm import Algorithm, Step
+from edatui.core.component import Problem
 from edatui.core.errors import EdatuiError
 from edatui.core.objective import Objective
 from edatui.core.search import Search

@@ -8,7 +8,7 @@ from typing import Any
 
 from edatui.conformance.trial import trial
 from edatui.conformance.verdict import CheckFailed, Undecided, require
-from edatui.core.component import Algorithm
+from edatui.core.algorithm import Algorithm
 from edatui.core.errors import InputError, explain
 from edatui.problems.trap import Trap
 from edatui.session.reader import load

@@ -14,13 +14,13 @@ from edatui.conformance.trial import trial
 from edatui.conformance.verdict import CheckFailed, Undecided, require
 from edatui.core.arrays import Array, Ints
 from edatui.core.component import Problem
-from edatui.core.gauge import checked
-from edatui.core.kernel import is_compiled
 from edatui.core.objective import Objective
 from edatui.core.picture import flatten
 from edatui.core.text import format_string, shortened
 from edatui.engine.calls import Call
 from edatui.engine.plan import calls_of, objective_of
+from edatui.evaluator.function_handle import checked
+from edatui.jit.kernel import is_compiled
 
 _WALK_STEPS = 600
 

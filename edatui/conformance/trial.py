@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from edatui.conformance.verdict import CheckFailed, Undecided
+from edatui.core.algorithm import Algorithm, Step
 from edatui.core.arrays import Ints
-from edatui.core.component import Algorithm, Step
 from edatui.core.objective import Objective
 from edatui.core.picture import take_picture
 from edatui.core.result import Result

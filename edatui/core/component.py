@@ -4,22 +4,14 @@ import hashlib
 import inspect
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from edatui.core.arrays import Floats, Ints
+from edatui.core.arrays import Floats
 from edatui.core.objective import Objective
-from edatui.core.view import View
-
-if TYPE_CHECKING:
-    from edatui.core.search import Search
-
-#: A view, or a function that builds it, which is called at once if the view is wanted.
-Step = View | Callable[[], View] | None
 
 
 class Component(BaseModel):
@@ -82,31 +74,3 @@ class Selection(Component):
     @abstractmethod
     def weights(self, values: Floats, rng: np.random.Generator) -> Floats:
         """A weight of 0 or more for each value. Values are finite, and larger is better."""
-
-
-class Algorithm(Component):
-    """A search method. It learns about the problem only through `search.evaluate`."""
-
-    bits_only: ClassVar[bool] = False
-    #: The scheme behind `search.weights` unless the user picks another; None if it uses none.
-    default_selection: ClassVar[Selection | None] = None
-    #: Whether it is given the problem's declared parts, in `search.parts`.
-    reads_parts: ClassVar[bool] = False
-    #: Whether its model looks at every pair of positions, which bounds their number.
-    pairwise: ClassVar[bool] = False
-    #: Whether it always asks for one string at a time, so that workers cannot help.
-    sequential: ClassVar[bool] = False
-
-    def memory_needed(self, alphabet: Ints) -> float:
-        """Roughly the bytes it needs to start, so that a run too large is refused beforehand."""
-        return 0
-
-    def check(self, search: "Search") -> None:
-        """Raise InputError if it cannot run on this problem. Evaluates and draws nothing."""
-
-    @abstractmethod
-    def steps(self, search: "Search") -> Iterator[Step]:
-        """Search, yielding after each step a view of the model that made the step's strings.
-
-        The engine ends it at any limit; returning ends the run as converged.
-        """

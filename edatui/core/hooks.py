@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 import pluggy
 
 if TYPE_CHECKING:
-    from edatui.core.component import Algorithm, Problem, Selection
+    from edatui.core.algorithm import Algorithm
+    from edatui.core.component import Problem, Selection
 
 T = TypeVar("T")
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from edatui.core.arrays import Array, Ints
 from edatui.core.errors import InputError
-from edatui.core.kernel import is_compiled
 from edatui.core.limits import MAX_CELLS, MAX_POSITIONS, MAX_SYMBOLS
+from edatui.jit.kernel import is_compiled
 
 Sense = Literal["max", "min"]
 Groups = Sequence[Sequence[int] | Array] | Array

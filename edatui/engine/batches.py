@@ -10,7 +10,7 @@ from edatui.core.arrays import Array, Strings
 from edatui.core.errors import ObjectiveError
 from edatui.engine.calls import Answers
 from edatui.engine.journal import Journal, Prepaid
-from edatui.engine.workers import Mishap, Workers
+from edatui.workers.pools import JobFailure, Workers
 
 #: Quick calls travel together, in chunks that take about this long.
 _CHUNK_SECONDS = 0.02
@@ -83,9 +83,9 @@ class Batches:
 
     def _collect(self, workers: Workers, wait: float) -> None:
         for chunk, outcome in workers.collect(wait):
-            if outcome is Mishap.TIMED_OUT:
+            if outcome is JobFailure.TIMED_OUT:
                 self._receive(chunk, Answers([math.nan], math.inf))
-            elif outcome is Mishap.DIED:
+            elif outcome is JobFailure.DIED:
                 self._receive(chunk, Answers([], math.inf, outcome.value))
             else:
                 self._receive(chunk, outcome)

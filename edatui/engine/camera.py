@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
+from edatui.core.algorithm import Step
 from edatui.core.arrays import Ints
-from edatui.core.component import Step
 from edatui.core.picture import take_picture
 from edatui.core.view import View
 from edatui.engine.album import Album

@@ -1,14 +1,10 @@
 """Search time, which leaves out compiling, starting workers and pauses."""
 
 import contextlib
-import threading
 import time
 from collections.abc import Iterator
-from typing import Any
 
-from numba.core import event
-
-_searching = threading.local()
+from edatui.jit.compiling import on_compiling
 
 
 class Clock:
@@ -43,31 +39,13 @@ class Clock:
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """Count time in this thread, but for its spells in numba's compiler."""
-        outer = getattr(_searching, "clock", None), getattr(_searching, "depth", 0)
-        _searching.clock, _searching.depth = self, 0
-        self.compiling = False
-        self.release()
+        self._set_compiling(False)
         try:
-            yield
+            with on_compiling(self._set_compiling):
+                yield
         finally:
             self.hold()
-            _searching.clock, _searching.depth = outer
 
-
-class _CompilerListener(event.Listener):  # type: ignore[misc]
-    def on_start(self, _: Any) -> None:
-        if clock := getattr(_searching, "clock", None):
-            _searching.depth += 1
-            if _searching.depth == 1:
-                clock.hold()
-                clock.compiling = True
-
-    def on_end(self, _: Any) -> None:
-        if clock := getattr(_searching, "clock", None):
-            _searching.depth -= 1
-            if _searching.depth == 0:
-                clock.compiling = False
-                clock.release()
-
-
-event.register("numba:compiler_lock", _CompilerListener())
+    def _set_compiling(self, compiling: bool) -> None:
+        self.compiling = compiling
+        (self.hold if compiling else self.release)()

@@ -11,12 +11,12 @@ from pydantic import SkipValidation
 
 from edatui.core.component import Problem
 from edatui.core.errors import InputError, explain, unknown_name
-from edatui.core.gauge import takes_data
-from edatui.core.kernel import is_compiled
 from edatui.core.objective import Objective
-from edatui.engine.command import Command
-from edatui.engine.file_function import FileFunction
+from edatui.evaluator.function_handle import takes_data
+from edatui.jit.kernel import is_compiled
 from edatui.registry.discovery import load_file
+from edatui.workers.command import Command
+from edatui.workers.file_function import FileFunction
 
 CONSTRAINED = " under a constraint"
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 
 from edatui.core.door import Status
-from edatui.core.evaluator import NO_BUDGET
 from edatui.core.search import Search, SearchOver
 from edatui.engine import referee
 from edatui.engine.camera import Camera
@@ -14,6 +13,7 @@ from edatui.engine.ledger import Ledger
 from edatui.engine.pace import Pace
 from edatui.engine.plan import Plan
 from edatui.engine.resume import Inheritance
+from edatui.evaluator.evaluator import NO_BUDGET
 
 #: Steps in a row that ask for no string at all, after which an algorithm counts as converged.
 _MOST_IDLE_STEPS = 100_000

@@ -7,8 +7,8 @@ from edatui.core.arrays import Array
 from edatui.core.errors import EdatuiError, InputError, ObjectiveError, PluginError, explain
 from edatui.core.text import format_string, shortened
 from edatui.engine.calls import Call
-from edatui.engine.compile_errors import COMPILE_ERRORS, compile_failure
 from edatui.engine.plan import Plan
+from edatui.jit.compile_errors import COMPILE_ERRORS, compile_failure
 
 
 def describe(error: BaseException) -> str:

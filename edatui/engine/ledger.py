@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from edatui.core.arrays import Strings
 from edatui.core.door import Status
-from edatui.core.evaluator import Evaluator
-from edatui.core.leaders import SEATS, Leader
 from edatui.engine.clock import Clock
 from edatui.engine.referee import Referee
 from edatui.engine.resume import Inheritance
 from edatui.engine.standings import leader_of, merged, standing_of
+from edatui.evaluator.evaluator import Evaluator
+from edatui.evaluator.top_strings import SEATS, Leader
 from edatui.session.records import Progress, Standing, State
 
 

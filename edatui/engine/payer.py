@@ -15,14 +15,14 @@ import numpy as np
 from edatui.core.arrays import Array, Strings
 from edatui.core.door import Status
 from edatui.core.errors import EdatuiWarning
-from edatui.core.evaluator import Evaluator, mark_unseen
-from edatui.core.gauge import PythonGauge, callback
 from edatui.engine.batches import Batches
 from edatui.engine.calls import as_value
 from edatui.engine.journal import Journal, Prepaid, key_of
 from edatui.engine.pace import Pace
 from edatui.engine.plan import Plan
-from edatui.engine.workers import start_workers
+from edatui.evaluator.evaluator import Evaluator, mark_unseen
+from edatui.evaluator.function_handle import PythonGauge, callback
+from edatui.workers.pools import start_workers
 
 T = TypeVar("T")
 

@@ -12,11 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from edatui.core.algorithm import Algorithm
 from edatui.core.arrays import Ints, Strings
-from edatui.core.component import Algorithm, Problem, Selection
+from edatui.core.component import Problem, Selection
 from edatui.core.errors import EdatuiError, InputError, PluginError, explain
-from edatui.core.gauge import checked, takes_data
-from edatui.core.kernel import is_compiled
 from edatui.core.limits import MAX_PAIRWISE_POSITIONS, require_memory
 from edatui.core.objective import Groups, Objective, Sense
 from edatui.core.picture import flatten
@@ -24,6 +23,8 @@ from edatui.core.text import parse_string
 from edatui.core.version import VERSION
 from edatui.engine.calls import Call
 from edatui.engine.options import Options
+from edatui.evaluator.function_handle import takes_data
+from edatui.jit.kernel import checked, is_compiled
 from edatui.registry.catalog import Registry
 from edatui.session.reader import Session, load
 from edatui.session.records import Header

@@ -6,8 +6,8 @@ import numpy as np
 
 from edatui.core.arrays import Floats
 from edatui.core.door import FEASIBLE_FLOOR, evaluate_rows
-from edatui.core.evaluator import Evaluator
-from edatui.core.leaders import Leader
+from edatui.evaluator.evaluator import Evaluator
+from edatui.evaluator.top_strings import Leader
 
 #: The share of evaluations, and of time, spent on means.
 SHARE = 0.1

@@ -10,17 +10,17 @@ import numpy as np
 
 from edatui.core.arrays import Ints
 from edatui.core.errors import InputError, ObjectiveError, explain
-from edatui.core.evaluator import ROUNDING
-from edatui.core.leaders import SEATS, Leader
 from edatui.core.text import format_value
 from edatui.engine.calls import Call
 from edatui.engine.custom import CONSTRAINED
 from edatui.engine.journal import Prepaid
 from edatui.engine.plan import Plan
 from edatui.engine.standings import leader_of, leaders_in, merged
-from edatui.engine.workers import Mishap, start_workers
+from edatui.evaluator.evaluator import ROUNDING
+from edatui.evaluator.top_strings import SEATS, Leader
 from edatui.session.reader import Session
 from edatui.session.records import Progress
+from edatui.workers.pools import JobFailure, start_workers
 
 #: With fewer draws than this, nothing can be said of what a noisy objective should give.
 _FEWEST_DRAWS = 20
@@ -139,6 +139,6 @@ def _evaluate(plan: Plan, call: Call, string: Ints) -> float:
         return call.one(string)
     with start_workers(call, 1, options.scheduler, options.timeout) as workers:
         outcome = workers.perform(string[None])
-    if isinstance(outcome, Mishap) or outcome.failure:
-        raise ObjectiveError(outcome.value if isinstance(outcome, Mishap) else outcome.failure)
+    if isinstance(outcome, JobFailure) or outcome.failure:
+        raise ObjectiveError(outcome.value if isinstance(outcome, JobFailure) else outcome.failure)
     return float(outcome.values[0])

@@ -8,16 +8,12 @@ from types import FrameType
 
 from edatui.core.door import Status
 from edatui.core.errors import EdatuiError, InputError, ObjectiveError, explain
-from edatui.core.evaluator import Evaluator
-from edatui.core.gauge import CompiledGauge
 from edatui.core.picture import Picture, plain
 from edatui.core.result import Result, Stop
 from edatui.core.search import Search
 from edatui.engine import failures
 from edatui.engine.camera import Camera
 from edatui.engine.clock import Clock
-from edatui.engine.command import Command
-from edatui.engine.compile_errors import COMPILE_ERRORS, compile_failure
 from edatui.engine.driver import Driver
 from edatui.engine.journal import Journal
 from edatui.engine.ledger import Ledger
@@ -27,10 +23,14 @@ from edatui.engine.plan import Plan
 from edatui.engine.recorder import Recorder
 from edatui.engine.resume import Inheritance, inherit
 from edatui.engine.watchdog import watchdog
+from edatui.evaluator.evaluator import Evaluator
+from edatui.evaluator.function_handle import CompiledGauge
+from edatui.jit.compile_errors import COMPILE_ERRORS, compile_failure
 from edatui.session.outcome import result_of
 from edatui.session.reader import Session
 from edatui.session.records import Standing, State
 from edatui.session.writer import Writer
+from edatui.workers.command import Command
 
 _STOPS: dict[Status, Stop] = {
     Status.TARGET: "target",

@@ -6,8 +6,8 @@ import numpy as np
 
 from edatui.core.arrays import Array
 from edatui.core.door import VALUELESS
-from edatui.core.evaluator import score_of, score_of_violation
-from edatui.core.leaders import SEATS, Leader
+from edatui.evaluator.evaluator import score_of, score_of_violation
+from edatui.evaluator.top_strings import SEATS, Leader
 from edatui.session.records import Standing
 
 

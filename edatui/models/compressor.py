@@ -8,7 +8,7 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.grammar import Grammar
 from edatui.numerics.entropy import entropy_terms
 

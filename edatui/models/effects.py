@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from edatui.core.arrays import Bools, Floats, Strings
-from edatui.core.kernel import fast_kernel
+from edatui.jit.kernel import fast_kernel
 
 _MOST_ITERATIONS = 200
 #: The fit ends when its gradient has shrunk by this factor.

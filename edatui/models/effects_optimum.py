@@ -4,7 +4,7 @@ import numpy as np
 
 from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.effects import Effects
 from edatui.numerics.dice import below
 

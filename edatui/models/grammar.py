@@ -11,9 +11,9 @@ import numpy as np
 
 from edatui.core.arrays import Array, Ints, Record, Strings
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel
 from edatui.core.search import Search
 from edatui.core.view import View
+from edatui.jit.kernel import fast_kernel
 from edatui.numerics.dice import below, new_dice
 from edatui.numerics.entropy import dependency_among
 from edatui.numerics.frequencies import weighted_frequencies

@@ -6,9 +6,9 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel
 from edatui.core.search import Search
 from edatui.core.view import View
+from edatui.jit.kernel import fast_kernel
 from edatui.models.base import Selected
 from edatui.numerics.dice import new_dice
 from edatui.numerics.draws import fill_draws, room_for_draws, thresholds_of

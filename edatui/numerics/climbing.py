@@ -4,7 +4,7 @@ import numpy as np
 
 from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.door import UNEVALUATED, evaluate, stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.dice import below, shuffle
 from edatui.numerics.memo import evaluate_once, follow, mark_shift, new_memo
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.dice import random_word
 
 #: The distance to oneself and to clusters that are gone.

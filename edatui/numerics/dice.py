@@ -3,7 +3,7 @@
 import numpy as np
 
 from edatui.core.arrays import Array, Record
-from edatui.core.kernel import inline_kernel
+from edatui.jit.kernel import inline_kernel
 
 DICE = np.dtype([(word, np.uint64) for word in "abcd"])
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from edatui.core.arrays import Array, Floats, Record
-from edatui.core.kernel import inline_kernel
+from edatui.jit.kernel import inline_kernel
 from edatui.numerics.dice import random_word
 
 # Draws have 31 bits, so that a probability of 1 still has a threshold, which none reaches.

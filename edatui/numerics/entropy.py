@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Strings
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.counting import Planes, bit_planes, count_overlaps, symbol_counts
 
 

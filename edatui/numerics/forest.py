@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edatui.core.arrays import Array, Ints, Strings
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 
 
 class Forest(NamedTuple):

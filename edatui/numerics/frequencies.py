@@ -3,7 +3,7 @@
 import numpy as np
 
 from edatui.core.arrays import Floats, Ints, Strings
-from edatui.core.kernel import fast_kernel
+from edatui.jit.kernel import fast_kernel
 
 # Above this, one scattered pass is faster than a vectorised pass for each symbol.
 _FEW_SYMBOLS = 8

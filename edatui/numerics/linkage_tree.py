@@ -11,7 +11,7 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.clustering import merge_clusters
 from edatui.numerics.counting import Planes
 from edatui.numerics.dice import below, scramble

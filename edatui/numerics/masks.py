@@ -3,8 +3,8 @@
 import numpy as np
 
 from edatui.core.arrays import Array
-from edatui.core.kernel import inline_kernel
-from edatui.core.native import popcount
+from edatui.jit.kernel import inline_kernel
+from edatui.jit.native import popcount
 from edatui.numerics.counting import Planes
 
 

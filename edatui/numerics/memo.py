@@ -8,7 +8,7 @@ import numpy as np
 
 from edatui.core.arrays import Record, Strings
 from edatui.core.door import UNEVALUATED, evaluate
-from edatui.core.kernel import inline_kernel
+from edatui.jit.kernel import inline_kernel
 from edatui.numerics.dice import scramble
 
 _SLOT_BITS = 14

@@ -4,8 +4,8 @@ import numpy as np
 
 from edatui.core.arrays import Ints, Record, Strings
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
 from edatui.core.search import Search
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.dice import below
 from edatui.numerics.memo import evaluate_once, follow, mark_shift
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.forest import Forest
 from edatui.numerics.masks import everyone, narrow
 from edatui.numerics.spanning import largest

@@ -7,7 +7,7 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.counting import Planes, bit_planes
 from edatui.numerics.entropy import entropies, entropy_terms, joint_entropy_row
 from edatui.numerics.forest import as_columns

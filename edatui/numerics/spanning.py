@@ -4,7 +4,7 @@ import numpy as np
 
 from edatui.core.arrays import Bools, Floats, Ints, Record
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.counting import Planes
 from edatui.numerics.entropy import entropies, entropy_terms, joint_entropy_row
 

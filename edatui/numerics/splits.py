@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints
-from edatui.core.kernel import inline_kernel
+from edatui.jit.kernel import inline_kernel
 from edatui.numerics.counting import Planes, count_overlaps
 from edatui.numerics.entropy import add_cells, entropy_terms
 from edatui.numerics.masks import narrow

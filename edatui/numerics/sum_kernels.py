@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from edatui.core.arrays import Array, Ints, Strings
-from edatui.core.kernel import inline_kernel
+from edatui.jit.kernel import inline_kernel
 
 #: Stands for the width of parts that differ in width, or are too wide to unroll.
 ANY_WIDTH = 0

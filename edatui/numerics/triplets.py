@@ -8,7 +8,7 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.counting import Planes, count_overlaps, plane_starts
 from edatui.numerics.entropy import add_cells, entropies, entropy_terms
 from edatui.numerics.masks import everyone, narrow

@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from edatui.core.arrays import Array, Ints, Strings
-from edatui.core.kernel import inline_kernel
 from edatui.core.limits import MAX_POSITIONS
 from edatui.core.objective import Objective
+from edatui.jit.kernel import inline_kernel
 from edatui.problems.base import Generated
 
 ZEROS, ONES = 1, 2

@@ -4,9 +4,9 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from edatui.core.arrays import Ints, Strings
-from edatui.core.kernel import inline_kernel
 from edatui.core.limits import MAX_POSITIONS, MAX_SYMBOLS
 from edatui.core.objective import Objective
+from edatui.jit.kernel import inline_kernel
 from edatui.problems.base import Generated
 
 

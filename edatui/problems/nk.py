@@ -7,9 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, model_validator
 
 from edatui.core.arrays import Ints
-from edatui.core.kernel import inline_kernel
 from edatui.core.limits import MAX_POSITIONS, MAX_SYMBOLS
 from edatui.core.objective import Objective
+from edatui.jit.kernel import inline_kernel
 from edatui.numerics.sums import Sum, require_room
 from edatui.problems.base import Generated
 

@@ -14,7 +14,8 @@ from typing import Any, Generic, TypeVar
 import pluggy
 
 from edatui.core import hooks
-from edatui.core.component import Algorithm, Component, FileProblem, Problem, Selection
+from edatui.core.algorithm import Algorithm
+from edatui.core.component import Component, FileProblem, Problem, Selection
 from edatui.core.errors import EdatuiWarning, InputError, explain, unknown_name
 from edatui.registry.discovery import BUILT_IN, Source, discover
 from edatui.registry.spec import build, parse_spec

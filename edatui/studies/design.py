@@ -7,7 +7,8 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from edatui.core.component import Algorithm, Problem, Selection
+from edatui.core.algorithm import Algorithm
+from edatui.core.component import Problem, Selection
 from edatui.core.limits import MAX_POPULATION, MAX_POSITIONS
 from edatui.core.objective import Sense
 from edatui.core.version import VERSION

@@ -4,7 +4,8 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 
-from edatui.core.component import Algorithm, FileProblem, Problem
+from edatui.core.algorithm import Algorithm
+from edatui.core.component import FileProblem, Problem
 from edatui.core.errors import InputError
 from edatui.engine.custom import Custom
 from edatui.engine.options import Options

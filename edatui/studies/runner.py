@@ -11,7 +11,6 @@ from edatui.engine.resume import check_same_value
 from edatui.engine.run import Run
 from edatui.engine.standings import leader_of
 from edatui.engine.watchdog import watchdog
-from edatui.engine.workers import Mishap, start_workers
 from edatui.studies import outputs
 from edatui.studies.course import Course
 from edatui.studies.design import Design
@@ -19,6 +18,7 @@ from edatui.studies.logbook import Logbook
 from edatui.studies.report import StudyResult, report
 from edatui.studies.status import Status, status_of
 from edatui.studies.trial import Job, Outcome, Performer, Trial
+from edatui.workers.pools import JobFailure, start_workers
 
 _POLL_SECONDS = 0.1
 #: How long an interrupted study gets to end by itself.
@@ -166,10 +166,10 @@ class Study:
         course = next(sure, None) or next((c for c in self._open if c.has_work), None)
         return course.take_job(self._workers) if course else None
 
-    def _take_in(self, job: Job, outcomes: list[Outcome] | Mishap) -> None:
+    def _take_in(self, job: Job, outcomes: list[Outcome] | JobFailure) -> None:
         course = self.courses[job.trials[0].cell]
         course.jobs_out -= 1
-        if isinstance(outcomes, Mishap):
+        if isinstance(outcomes, JobFailure):
             if len(job.trials) > 1:
                 course.send_again_singly(job)
                 return

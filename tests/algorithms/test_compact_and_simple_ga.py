@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import edatui
 from edatui.algorithms import cga
 from edatui.algorithms.sga import Mating
-from edatui.core.evaluator import Evaluator
+from edatui.evaluator.evaluator import Evaluator
 
 
 def contest(vector, winner, loser):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edatui
-from edatui.core.evaluator import Evaluator
+from edatui.evaluator.evaluator import Evaluator
 from edatui.models.compressor import compress
 
 WORDS = np.array([[0, 0, 0], [1, 2, 1], [2, 1, 2]], np.int8)

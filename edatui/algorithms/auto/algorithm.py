@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from edatui.algorithms.auto.team import Team
-from edatui.core.component import Algorithm, Step
+from edatui.core.algorithm import Algorithm, Step
 from edatui.core.search import Search
 
 

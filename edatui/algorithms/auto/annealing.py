@@ -7,7 +7,7 @@ import numpy as np
 from edatui.algorithms.auto.network import Network
 from edatui.core.arrays import Floats, Ints, Record
 from edatui.core.door import stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.dice import below, uniform
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from edatui.algorithms.auto.network import Network
 from edatui.core.arrays import Array, Floats, Ints, Record
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.numerics.dice import below
 
 #: The largest table, and the most cells of all messages together.

@@ -10,7 +10,7 @@ import numpy as np
 from edatui.algorithms.auto.probes import FOUND, LANES, TESTING, Bench
 from edatui.algorithms.auto.terms import MAX_ORDER, Model, find_term
 from edatui.core.arrays import Floats, Ints, Record
-from edatui.core.kernel import fast_kernel, inline_kernel
+from edatui.jit.kernel import fast_kernel, inline_kernel
 
 # A term less one literal; with another symbol; moved one position along; a pair's literal with the
 # other's partner; and, one kind for each size, a term with a literal more, all its subsets known.

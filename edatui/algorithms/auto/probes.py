@@ -13,8 +13,8 @@ import numpy as np
 from edatui.algorithms.auto.terms import MAX_ORDER, Model, add_term, find_term, highest_rank
 from edatui.core.arrays import Array, Floats, Record, Strings
 from edatui.core.door import evaluate_rows
-from edatui.core.kernel import fast_kernel, inline_kernel
-from edatui.core.native import address_of, copy_bytes
+from edatui.jit.kernel import fast_kernel, inline_kernel
+from edatui.jit.native import address_of, copy_bytes
 
 LANES = 32
 #: Scores beyond this are infeasible or valueless, or too large to add up.

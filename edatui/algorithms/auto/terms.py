@@ -11,7 +11,7 @@ import numpy as np
 
 from edatui.core.arrays import Array, Ints, Record, Strings
 from edatui.core.door import new_record
-from edatui.core.kernel import inline_kernel
+from edatui.jit.kernel import inline_kernel
 
 #: The most literals in a term.
 MAX_ORDER = 12

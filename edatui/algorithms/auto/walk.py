@@ -11,9 +11,9 @@ import numpy as np
 
 from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.door import FEASIBLE_FLOOR, VALUELESS, new_record, stopped
-from edatui.core.kernel import fast_kernel, inline_kernel
-from edatui.core.native import address_of, copy_bytes
 from edatui.core.search import Search
+from edatui.jit.kernel import fast_kernel, inline_kernel
+from edatui.jit.native import address_of, copy_bytes
 from edatui.numerics.dice import below, new_dice, uniform
 from edatui.numerics.memo import evaluate_once, follow, mark_shift, new_memo
 

@@ -9,7 +9,7 @@ import pytest
 import edatui
 from edatui.algorithms.auto import solver, team
 from edatui.core.door import VALUELESS, Status, violations_of
-from edatui.core.evaluator import score_of_violation
+from edatui.evaluator.evaluator import score_of_violation
 from edatui.problems.trap import Trap
 from tests.support import Logged, rugged
 

@@ -6,13 +6,16 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
-from numba import types
 
 from edatui.core.arrays import Record
 from edatui.core.door import new_record
-from edatui.core.kernel import Kernel, compiled, fast_kernel, inline_kernel, kernel
-from edatui.core.native import (
+from edatui.core.errors import PluginError
+from edatui.core.objective import Objective
+from edatui.jit.kernel import checked, compiled, fast_kernel, inline_kernel
+from edatui.jit.native import (
     LANES,
+    READ_ONLY_INT8,
+    READ_ONLY_INT64,
     address_of,
     array_at,
     call_entry,
@@ -25,7 +28,6 @@ from edatui.core.native import (
     record_at,
     unequal_bytes,
 )
-from edatui.core.objective import Objective
 
 GAUGE = np.dtype(
     [(field, np.int64) for field in ("entry", "n", "data", "wide", "previous", "changed")]
@@ -34,9 +36,6 @@ GAUGE = np.dtype(
 )
 #: A partial evaluation in floating point is made afresh this often, so that errors cannot build up.
 _LONGEST_STREAK = 256
-
-_BITS = types.Array(types.int8, 1, "C", readonly=True)
-_WIDE = types.Array(types.int64, 1, "C", readonly=True)
 
 
 @inline_kernel
@@ -89,11 +88,6 @@ def takes_data(function: Callable[..., Any]) -> bool:
     return any(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in second)
 
 
-def checked(function: Any) -> Any:
-    """Any numba function as a kernel, which is cached and turns a bad index into an error."""
-    return function if isinstance(function, Kernel) else kernel(function.py_func)
-
-
 def _entry_for(function: Any, partial: Any, string_type: Any, layout: Any) -> Any:
     """The kernel through which `read` calls an author's function with its own data."""
 
@@ -109,9 +103,9 @@ def _entry_for(function: Any, partial: Any, string_type: Any, layout: Any) -> An
         x, data = array_at(string, gauge.n, string_type), data_at(gauge.data, layout)
         if gauge.changes < 0:
             return function(x, data)
-        previous = array_at(gauge.previous, gauge.n, _BITS)
+        previous = array_at(gauge.previous, gauge.n, READ_ONLY_INT8)
         return partial(
-            x, previous, array_at(gauge.changed, gauge.changes, _WIDE), gauge.value, data
+            x, previous, array_at(gauge.changed, gauge.changes, READ_ONLY_INT64), gauge.value, data
         )
 
     entry = with_partial if partial else with_data if takes_data(function) else alone
@@ -157,10 +151,15 @@ class CompiledGauge(Gauge):
     def __init__(self, function: Any, partial: Any, objective: Objective) -> None:
         n, wide = objective.n, int(objective.sizes.max()) > 2
         super().__init__(n, wide)
+        for item in objective.data:
+            if np.asarray(item).dtype.kind not in "biufc":
+                raise PluginError(
+                    f"a compiled objective's data are arrays and numbers, not {item!r}"
+                )
         layout, self._table, self._arrays = pack_data(objective.data)
         key = (function, partial, wide, layout)
         if key not in _entries:
-            shown = _WIDE if wide else _BITS
+            shown = READ_ONLY_INT64 if wide else READ_ONLY_INT8
             entry = _entry_for(checked(function), partial and checked(partial), shown, layout)
             _entries[key] = entry, entry_address(entry)
         self.record["entry"] = _entries[key][1]

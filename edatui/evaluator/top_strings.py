@@ -6,8 +6,8 @@ import numpy as np
 
 from edatui.core.arrays import Array, Ints, Record
 from edatui.core.door import FEASIBLE_FLOOR, UNEVALUATED, VALUELESS, new_record
-from edatui.core.kernel import inline_kernel
-from edatui.core.native import array_at, copy_bytes, publish, record_at
+from edatui.jit.kernel import inline_kernel
+from edatui.jit.native import array_at, copy_bytes, publish, record_at
 
 SEATS = 10
 _LOG_LENGTH = 2**17

@@ -15,11 +15,11 @@ from edatui.core.door import (
     new_record,
     stopped,
 )
-from edatui.core.gauge import GAUGE, Gauge, read
-from edatui.core.kernel import compiled, inline_kernel
-from edatui.core.leaders import LEADERS, Leaders, admit, log_improvement
-from edatui.core.memory import CAPACITY, MEMORY, Memory, digest, find, remember
-from edatui.core.native import address_of, array_at, copy_bytes, entry_address, record_at
+from edatui.evaluator.cache import CAPACITY, MEMORY, Memory, digest, find, remember
+from edatui.evaluator.function_handle import GAUGE, Gauge, read
+from edatui.evaluator.top_strings import LEADERS, Leaders, admit, log_improvement
+from edatui.jit.kernel import compiled, inline_kernel
+from edatui.jit.native import address_of, array_at, copy_bytes, entry_address, record_at
 
 #: Two values this close, relative to their size, differ only by rounding (float32's included).
 ROUNDING = 1e-6

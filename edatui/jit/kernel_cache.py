@@ -20,7 +20,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-from edatui.core.fingerprint import OpaqueError, fingerprint
+from edatui.jit.fingerprint import OpaqueError, fingerprint
 
 #: Raised whenever the files hold something else.
 _LAYOUT = 1

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import edatui
-from edatui.core import kernel_cache
+from edatui.jit import kernel_cache
 
 SOURCE = """
 @edatui.kernel
@@ -51,8 +51,8 @@ def test_kernels_run_where_nothing_is_writable(folder):
 
 
 def test_every_built_in_kernel_can_be_cached():
-    from edatui.core.fingerprint import fingerprint
-    from edatui.core.kernel import Kernel
+    from edatui.jit.fingerprint import fingerprint
+    from edatui.jit.kernel import Kernel
     from edatui.registry.catalog import Registry
 
     Registry()

@@ -16,14 +16,14 @@ from typing import Any, Self
 import cloudpickle
 
 from edatui.core.errors import InputError, explain
-from edatui.engine import worker
+from edatui.workers import worker
 
 #: How often a job is tried before its worker's death is reported.
 ATTEMPTS = 3
 _CONNECT_SECONDS = 10
 
 
-class Mishap(enum.Enum):
+class JobFailure(enum.Enum):
     """Stands in for the outcome of a job that has none."""
 
     TIMED_OUT = "it timed out"
@@ -94,7 +94,7 @@ class Workers(ABC):
         for job in [j for j in self._jobs if j.deadline < time.monotonic() and not j.future.done()]:
             self._jobs.remove(job)
             self._release(job, broken=True)
-            ended.append((job.tag, Mishap.TIMED_OUT))
+            ended.append((job.tag, JobFailure.TIMED_OUT))
         return ended
 
     def _settle(self, job: _Job) -> list[tuple[Any, Any]]:
@@ -107,7 +107,7 @@ class Workers(ABC):
             self._release(job, broken=True)
             self.retried.append(job.argument)
             if job.attempts >= ATTEMPTS:
-                return [(job.tag, Mishap.DIED)]
+                return [(job.tag, JobFailure.DIED)]
             self._launch(job)
             return []
         self._release(job, broken=False)

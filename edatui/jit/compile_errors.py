@@ -3,6 +3,7 @@
 import dis
 import linecache
 import re
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,7 @@ from typing import Any
 import numba
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from edatui.core.kernel import is_compiled
-from edatui.core.text import shortened
+from edatui.jit.kernel import is_compiled
 
 COMPILE_ERRORS = (NumbaError, UnsupportedBytecodeError)
 
@@ -39,7 +39,7 @@ def _reason(text: str) -> str:
     reason = " ".join(lines[:2] if lines and lines[0].endswith(":") else lines[:1])
     if returned := _RETURNED.match(reason):
         return f"it must return a number, not {returned[1]}"
-    return shortened(reason.partition(" Raised from")[0], 300)
+    return textwrap.shorten(reason.partition(" Raised from")[0], 300, placeholder="…")
 
 
 def _places(error: BaseException, text: str, kernel: Any) -> Iterator[tuple[str, int | None]]:

@@ -11,7 +11,7 @@ from typing import Any
 import cloudpickle
 import psutil
 
-from edatui.engine.command import kill_tree
+from edatui.workers.command import kill_tree
 
 # For each thread, since Dask workers have several and a task may hold scratch arrays.
 _loaded = threading.local()
@@ -51,7 +51,7 @@ def perform_on_cluster(key: str, payload: bytes, argument: Any, timeout: float |
     if timeout is None:
         return perform(argument)
     # A thread cannot be ended, so a job with a time limit gets a process of its own.
-    from edatui.engine.workers import LocalWorkers
+    from edatui.workers.pools import LocalWorkers
 
     multiprocessing.current_process().daemon = False
     with LocalWorkers(_loaded.task, 1, timeout) as workers:

@@ -16,9 +16,7 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.extending import intrinsic as _intrinsic
 from numba.np.arrayobj import populate_array
-
-from edatui.core.arrays import Array, Ints
-from edatui.core.errors import PluginError
+from numpy.typing import NDArray
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic
 
@@ -26,6 +24,9 @@ _WORD = ir.IntType(64)
 _ENTRY_ARGUMENTS = (types.int64, types.int64)
 #: How many bytes `unequal_bytes` compares.
 LANES = 32
+#: Types for `array_at`, which keep an author's kernel from writing to a string.
+READ_ONLY_INT8 = types.Array(types.int8, 1, "C", readonly=True)
+READ_ONLY_INT64 = types.Array(types.int64, 1, "C", readonly=True)
 
 
 @functools.cache
@@ -111,13 +112,11 @@ def array_at(typing: Any, address: Any, size: Any, dtype: Any) -> Any:
     return kind(types.int64, types.int64, dtype), generate
 
 
-def pack_data(data: tuple[Any, ...]) -> tuple[Any, Ints, list[Array]]:
+def pack_data(data: tuple[Any, ...]) -> tuple[Any, NDArray[np.int64], list[NDArray[Any]]]:
     """Lay out arrays and numbers for `data_at`: their type, their table, and what to keep alive."""
     kinds, words, arrays = [], [], []
     for item in data:
         array = np.asarray(item, order="C")
-        if array.dtype.kind not in "biufc":
-            raise PluginError(f"a compiled objective's data are arrays and numbers, not {item!r}")
         kind = numba.from_dtype(array.dtype)
         kinds.append(types.Array(kind, array.ndim, "C") if array.ndim else kind)
         words += [array.ctypes.data, *array.shape]

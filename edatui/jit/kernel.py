@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import CPUDispatcher
 
-from edatui.core.kernel_cache import KernelCache
+from edatui.jit.kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -65,3 +65,8 @@ def inline_kernel(function: F) -> F:
 def is_compiled(function: object) -> bool:
     """Whether `function` is a kernel or any other numba function."""
     return isinstance(function, Dispatcher)
+
+
+def checked(function: Any) -> Any:
+    """Any numba function as a kernel, which is cached and turns a bad index into an error."""
+    return function if isinstance(function, Kernel) else kernel(function.py_func)

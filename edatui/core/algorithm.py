@@ -1,0 +1,41 @@
+"""The contract of an algorithm."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import ClassVar
+
+from edatui.core.arrays import Ints
+from edatui.core.component import Component, Selection
+from edatui.core.search import Search
+from edatui.core.view import View
+
+#: A view, or a function that builds it, which is called at once if the view is wanted.
+Step = View | Callable[[], View] | None
+
+
+class Algorithm(Component):
+    """A search method. It learns about the problem only through `search.evaluate`."""
+
+    bits_only: ClassVar[bool] = False
+    #: The scheme behind `search.weights` unless the user picks another; None if it uses none.
+    default_selection: ClassVar[Selection | None] = None
+    #: Whether it is given the problem's declared parts, in `search.parts`.
+    reads_parts: ClassVar[bool] = False
+    #: Whether its model looks at every pair of positions, which bounds their number.
+    pairwise: ClassVar[bool] = False
+    #: Whether it always asks for one string at a time, so that workers cannot help.
+    sequential: ClassVar[bool] = False
+
+    def memory_needed(self, alphabet: Ints) -> float:
+        """Roughly the bytes it needs to start, so that a run too large is refused beforehand."""
+        return 0
+
+    def check(self, search: Search) -> None:
+        """Raise InputError if it cannot run on this problem. Evaluates and draws nothing."""
+
+    @abstractmethod
+    def steps(self, search: Search) -> Iterator[Step]:
+        """Search, yielding after each step a view of the model that made the step's strings.
+
+        The engine ends it at any limit; returning ends the run as converged.
+        """

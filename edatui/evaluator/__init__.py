@@ -1,0 +1,1 @@
+"""The compiled evaluator, through which every string of every run passes."""

@@ -1,0 +1,1 @@
+"""All that reaches into numba: the kernel decorators, their cache, and low-level code."""

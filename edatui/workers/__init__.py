@@ -1,0 +1,1 @@
+"""Calling an objective elsewhere: in local processes, on a cluster, or as a program."""
