@@ -21,7 +21,7 @@ from edatui.engine.journal import Journal, Prepaid, key_of
 from edatui.engine.pace import Pace
 from edatui.engine.plan import Plan
 from edatui.evaluator.evaluator import Evaluator, mark_unseen
-from edatui.evaluator.function_handle import PythonGauge, callback
+from edatui.evaluator.function_handle import PythonHandle, callback
 from edatui.workers.pools import start_workers
 
 T = TypeVar("T")
@@ -52,11 +52,11 @@ class Payer:
         #: What failed ("objective" or "constraint") and how.
         self.failure: tuple[str, BaseException] | None = None
         n = plan.objective.n
-        self._gauge, self._constraint_gauge = (
-            PythonGauge(n, self._answer),
-            PythonGauge(n, self._judge),
+        self._handle, self._constraint_handle = (
+            PythonHandle(n, self._answer),
+            PythonHandle(n, self._judge),
         )
-        evaluator.connect(self._gauge, self._constraint_gauge if self._constraint else None)
+        evaluator.connect(self._handle, self._constraint_handle if self._constraint else None)
 
     def start_batches(self) -> None:
         options, workers = self._plan.options, None
@@ -81,7 +81,7 @@ class Payer:
         return frame is not None and not self.calling
 
     def _answer(self) -> float:
-        string = self._gauge.string
+        string = self._handle.string
         try:
             if self._earlier.count and self._earlier.holds(key := key_of(string)):
                 # The budget was lowered by the calls paid for earlier.
@@ -104,16 +104,16 @@ class Payer:
                 self._journal.add(string, value, perf_counter() - started)
             return value
         except BaseException as error:
-            return self._give_up(self._gauge, "objective", error)
+            return self._give_up(self._handle, "objective", error)
 
     def _judge(self) -> float:
-        string = self._constraint_gauge.string
+        string = self._constraint_handle.string
         try:
             if self._violations and (key := key_of(string)) in self._violations:
                 return self._violations.pop(key)
             return self._violation(string)
         except BaseException as error:
-            return self._give_up(self._constraint_gauge, "constraint", error)
+            return self._give_up(self._constraint_handle, "constraint", error)
 
     def _violation(self, string: Array) -> float:
         if self._constraint is None:
@@ -131,9 +131,9 @@ class Payer:
             raise KeyboardInterrupt
         return answer
 
-    def _give_up(self, gauge: PythonGauge, what: str, error: BaseException) -> float:
+    def _give_up(self, handle: PythonHandle, what: str, error: BaseException) -> float:
         self.calling = False
-        gauge.leave_unanswered()
+        handle.leave_unanswered()
         if isinstance(error, KeyboardInterrupt):
             self._evaluator.end(Status.INTERRUPTED)
         elif self._evaluator.status != Status.INTERRUPTED:

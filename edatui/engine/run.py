@@ -24,7 +24,7 @@ from edatui.engine.recorder import Recorder
 from edatui.engine.resume import Inheritance, inherit
 from edatui.engine.watchdog import watchdog
 from edatui.evaluator.evaluator import Evaluator
-from edatui.evaluator.function_handle import CompiledGauge
+from edatui.evaluator.function_handle import CompiledHandle
 from edatui.jit.compile_errors import COMPILE_ERRORS, compile_failure
 from edatui.session.outcome import result_of
 from edatui.session.reader import Session
@@ -184,8 +184,8 @@ class Run:
             self._payer.start_batches()
             return
         try:
-            constraint = CompiledGauge.of_constraint(objective)
-            evaluator.connect(CompiledGauge.of_function(objective), constraint)
+            constraint = CompiledHandle.of_constraint(objective)
+            evaluator.connect(CompiledHandle.of_function(objective), constraint)
         except COMPILE_ERRORS as error:
             reason = compile_failure(error, objective.function)
             raise ObjectiveError(f"the objective failed: {reason}") from error

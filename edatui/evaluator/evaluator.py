@@ -16,7 +16,7 @@ from edatui.core.door import (
     stopped,
 )
 from edatui.evaluator.cache import CAPACITY, MEMORY, Memory, digest, find, remember
-from edatui.evaluator.function_handle import GAUGE, Gauge, read
+from edatui.evaluator.function_handle import FUNCTION_HANDLE, FunctionHandle, read
 from edatui.evaluator.top_strings import LEADERS, Leaders, admit, log_improvement
 from edatui.jit.kernel import compiled, inline_kernel
 from edatui.jit.native import address_of, array_at, copy_bytes, entry_address, record_at
@@ -91,14 +91,19 @@ def _idle(door: Record) -> None:
 @inline_kernel
 def _pay(door: Record, string: int) -> tuple[float, bool]:
     """Call the objective; again to check for noise, or before a rounded value is reported."""
-    gauge, leaders = record_at(door.objective, GAUGE), record_at(door.leaders, LEADERS)
-    value, raised = read(gauge, string)
-    if not raised and gauge.changes >= 0 and not gauge.exact and door.sign * value > leaders.floor:
-        gauge.streak = 0
-        value, raised = read(gauge, string)
+    handle, leaders = record_at(door.objective, FUNCTION_HANDLE), record_at(door.leaders, LEADERS)
+    value, raised = read(handle, string)
+    if (
+        not raised
+        and handle.changes >= 0
+        and not handle.exact
+        and door.sign * value > leaders.floor
+    ):
+        handle.streak = 0
+        value, raised = read(handle, string)
     door.evaluations += not raised
     if not raised and door.check_noise and np.isfinite(value) and not _spent(door):
-        again, failed = read(gauge, string)
+        again, failed = read(handle, string)
         if failed:
             _fail(door, string, Status.RAISED.value)
         else:
@@ -126,7 +131,7 @@ def _rank(door: Record, string: int, score: float, value: float, found_at: int) 
 def _score_anew(door: Record, string: int) -> float:
     violation = 0.0
     if door.constraint:
-        violation, raised = read(record_at(door.constraint, GAUGE), string)
+        violation, raised = read(record_at(door.constraint, FUNCTION_HANDLE), string)
         if raised:
             return _fail(door, string, Status.RAISED.value)
     found_at = door.evaluations + 1
@@ -201,7 +206,7 @@ class Evaluator:
         small = float(np.log(alphabet).sum()) < math.log(CAPACITY)
         space = math.prod(alphabet[alphabet > 1].tolist()) if small else None
         self._memory = Memory(space) if costly or small else None
-        self._gauges: list[Gauge] = []
+        self._handles: list[FunctionHandle] = []
         for field, value in {
             "n": n,
             "sign": sign,
@@ -218,8 +223,8 @@ class Evaluator:
     def compile(self) -> None:
         self.door["entry"] = entry_address(_entry)
 
-    def connect(self, objective: Gauge, constraint: Gauge | None) -> None:
-        self._gauges = [objective, constraint] if constraint else [objective]
+    def connect(self, objective: FunctionHandle, constraint: FunctionHandle | None) -> None:
+        self._handles = [objective, constraint] if constraint else [objective]
         self.door["objective"] = objective.address
         self.door["constraint"] = constraint.address if constraint else 0
 

@@ -1,4 +1,4 @@
-"""A gauge reads one function of a string: in full, from its changes, or by calling Python."""
+"""A handle calls one function of a string: in full, from its changes, or by calling Python."""
 
 import ctypes
 import inspect
@@ -29,7 +29,7 @@ from edatui.jit.native import (
     unequal_bytes,
 )
 
-GAUGE = np.dtype(
+FUNCTION_HANDLE = np.dtype(
     [(field, np.int64) for field in ("entry", "n", "data", "wide", "previous", "changed")]
     + [(field, np.int64) for field in ("changes", "streak", "exact", "unanswered")]
     + [("value", np.float64)]
@@ -39,19 +39,19 @@ _LONGEST_STREAK = 256
 
 
 @inline_kernel
-def _list_changes(gauge: Record, string: int) -> int:
+def _list_changes(handle: Record, string: int) -> int:
     """Note where the string differs from the last one; -1 if a full reading would be as quick."""
-    n, count = gauge.n, 0
-    changed = array_at(gauge.changed, n, np.int64)
+    n, count = handle.n, 0
+    changed = array_at(handle.changed, n, np.int64)
     for start in range(0, n - LANES + 1, LANES):
-        mask = unequal_bytes(string + start, gauge.previous + start)
+        mask = unequal_bytes(string + start, handle.previous + start)
         while mask:
             changed[count] = start + lowest_bit(mask)
             count += 1
             mask &= mask - 1
         if 4 * count > n:
             return -1
-    now, before = array_at(string, n, np.int8), array_at(gauge.previous, n, np.int8)
+    now, before = array_at(string, n, np.int8), array_at(handle.previous, n, np.int8)
     for i in range(n - n % LANES, n):
         changed[count] = i
         count += now[i] != before[i]
@@ -59,22 +59,27 @@ def _list_changes(gauge: Record, string: int) -> int:
 
 
 @fast_kernel
-def read(gauge: Record, string: int) -> tuple[float, bool]:
+def read(handle: Record, string: int) -> tuple[float, bool]:
     """The function's value on the string at this address, and whether it raised instead."""
-    gauge.changes = -1
-    if gauge.streak > 0 and (gauge.exact or gauge.streak < _LONGEST_STREAK):
-        gauge.changes = _list_changes(gauge, string)
-    if gauge.wide:
-        narrow, wide = array_at(string, gauge.n, np.int8), array_at(gauge.wide, gauge.n, np.int64)
-        for i in range(gauge.n):
+    handle.changes = -1
+    if handle.streak > 0 and (handle.exact or handle.streak < _LONGEST_STREAK):
+        handle.changes = _list_changes(handle, string)
+    if handle.wide:
+        narrow, wide = (
+            array_at(string, handle.n, np.int8),
+            array_at(handle.wide, handle.n, np.int64),
+        )
+        for i in range(handle.n):
             wide[i] = narrow[i]
-    value, raised = call_entry(gauge.entry, gauge.wide if gauge.wide else string, address_of(gauge))
-    if gauge.previous:
-        copy_bytes(gauge.previous, string, gauge.n)
-        gauge.value = value
-        gauge.streak = gauge.streak + 1 if gauge.changes >= 0 and np.isfinite(value) else 1
+    value, raised = call_entry(
+        handle.entry, handle.wide if handle.wide else string, address_of(handle)
+    )
+    if handle.previous:
+        copy_bytes(handle.previous, string, handle.n)
+        handle.value = value
+        handle.streak = handle.streak + 1 if handle.changes >= 0 and np.isfinite(value) else 1
         if raised or not np.isfinite(value):
-            gauge.streak = 0
+            handle.streak = 0
     return value, raised
 
 
@@ -92,20 +97,24 @@ def _entry_for(function: Any, partial: Any, string_type: Any, layout: Any) -> An
     """The kernel through which `read` calls an author's function with its own data."""
 
     def alone(string: int, address: int) -> Any:
-        return function(array_at(string, record_at(address, GAUGE).n, string_type))
+        return function(array_at(string, record_at(address, FUNCTION_HANDLE).n, string_type))
 
     def with_data(string: int, address: int) -> Any:
-        gauge = record_at(address, GAUGE)
-        return function(array_at(string, gauge.n, string_type), data_at(gauge.data, layout))
+        handle = record_at(address, FUNCTION_HANDLE)
+        return function(array_at(string, handle.n, string_type), data_at(handle.data, layout))
 
     def with_partial(string: int, address: int) -> Any:
-        gauge = record_at(address, GAUGE)
-        x, data = array_at(string, gauge.n, string_type), data_at(gauge.data, layout)
-        if gauge.changes < 0:
+        handle = record_at(address, FUNCTION_HANDLE)
+        x, data = array_at(string, handle.n, string_type), data_at(handle.data, layout)
+        if handle.changes < 0:
             return function(x, data)
-        previous = array_at(gauge.previous, gauge.n, READ_ONLY_INT8)
+        previous = array_at(handle.previous, handle.n, READ_ONLY_INT8)
         return partial(
-            x, previous, array_at(gauge.changed, gauge.changes, READ_ONLY_INT64), gauge.value, data
+            x,
+            previous,
+            array_at(handle.changed, handle.changes, READ_ONLY_INT64),
+            handle.value,
+            data,
         )
 
     entry = with_partial if partial else with_data if takes_data(function) else alone
@@ -114,10 +123,10 @@ def _entry_for(function: Any, partial: Any, string_type: Any, layout: Any) -> An
 
 @compiled
 def _python_entry(string: int, address: int) -> float:
-    gauge = record_at(address, GAUGE)
-    value: float = call_python(gauge.data)
-    if gauge.unanswered:
-        gauge.unanswered = 0
+    handle = record_at(address, FUNCTION_HANDLE)
+    value: float = call_python(handle.data)
+    if handle.unanswered:
+        handle.unanswered = 0
         raise ValueError
     return value
 
@@ -126,18 +135,18 @@ def _python_entry(string: int, address: int) -> float:
 _entries: dict[tuple[Any, ...], tuple[Any, int]] = {}
 
 
-class Gauge:
-    """Owns the memory behind one GAUGE record."""
+class FunctionHandle:
+    """Owns the memory behind one FUNCTION_HANDLE record."""
 
     def __init__(self, n: int, wide: bool) -> None:
-        self.record, self.address = new_record(GAUGE)
+        self.record, self.address = new_record(FUNCTION_HANDLE)
         self.record["n"] = n
         #: The string being read, widened to int64.
         self.string = np.empty(n if wide else 0, np.int64)
         self.record["wide"] = self.string.ctypes.data if wide else 0
 
 
-class CompiledGauge(Gauge):
+class CompiledHandle(FunctionHandle):
     @classmethod
     def of_function(cls, objective: Objective) -> Self:
         return cls(objective.function, objective.partial, objective)
@@ -171,7 +180,7 @@ class CompiledGauge(Gauge):
             self.record["exact"] = objective.exact_partial
 
 
-class PythonGauge(Gauge):
+class PythonHandle(FunctionHandle):
     """Calls `answer()`, which finds the string in `.string` and must not raise."""
 
     def __init__(self, n: int, answer: Callable[[], float]) -> None:
@@ -185,6 +194,6 @@ class PythonGauge(Gauge):
 
 
 def callback(function: Callable[[], float]) -> tuple[object, int]:
-    """A handle to keep alive, and the address by which `call_python` reaches `function`."""
+    """An object to keep alive, and the address by which `call_python` reaches `function`."""
     handle = ctypes.CFUNCTYPE(ctypes.c_double)(function)
     return handle, ctypes.cast(handle, ctypes.c_void_p).value or 0
