@@ -13,10 +13,9 @@ from edatui.algorithms.umda import within_margins
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.search import Search, tamed
 from edatui.core.view import View
-from edatui.models.effects import Effects, fit_effects
-from edatui.models.effects_optimum import strongest_tree, tabu_optimum, tree_optimum
+from edatui.models.effects import Effects, fit_effects, strongest_tree
 from edatui.models.marginals import Marginals
-from edatui.numerics.dice import new_dice
+from edatui.models.terms.solver import Solver
 from edatui.numerics.frequencies import uniform_frequencies
 
 #: A view shows the pair terms that are at least this share of the strongest, up to 4n of them.
@@ -24,6 +23,9 @@ _SHOWN_SHARE, _SHOWN_EACH_POSITION = 0.01, 4
 #: Coefficients are rounded to this many digits of the values' range, so that no choice of a
 #: symbol hangs on the last bits of a matrix product, which differ between machines.
 _DIGITS = 8
+#: The solver's work on a model that it cannot solve exactly: for each term, and at the least
+#: (about a twentieth of a second).
+_WORK_EACH_TERM, _LEAST_WORK = 5000, 20_000_000
 
 
 class Anova(PopulationAlgorithm):
@@ -55,7 +57,7 @@ class Anova(PopulationAlgorithm):
     def population_bytes(self, alphabet: Ints, size: int) -> float:
         symbols = int(alphabet.max())
         cells = float(alphabet.size * symbols)
-        model = cells * (32 * symbols + 80) + (72 * cells**2 if self.has_pairs else 0)
+        model = cells * (32 * symbols + 80) + (112 * cells**2 if self.has_pairs else 0)
         return super().population_bytes(alphabet, size) + model
 
     def patience(self, search: Search, size: int) -> float:
@@ -67,7 +69,7 @@ class Anova(PopulationAlgorithm):
             scores = search.evaluate(strings)
             yield Generation(scores[:0], View(table, population=strings, phase="sampling"))
             effects, tree = self.fit(search, strings, scores, table)
-            best = self.optimum(search, effects, tree)
+            best = optimum_of(effects, search)
             if search.stopped:
                 return
             search.evaluate(best)
@@ -94,20 +96,23 @@ class Anova(PopulationAlgorithm):
             effects = fit(linked | linked.T).rounded(_DIGITS)
         return effects, tree
 
-    def optimum(self, search: Search, effects: Effects, tree: Ints) -> Strings:
-        absent = np.arange(search.symbols) >= search.alphabet[:, None]
-        effects = effects._replace(single=np.where(absent, -np.inf, effects.single))
-        best = tree_optimum(effects, tree)
-        if self.order == 1 or self.tree:
-            return best
-        return tabu_optimum(search.door, new_dice(search.rng), effects, best)
-
     def _view(self, effects: Effects, tree: Ints, table: Floats, best: Strings) -> View:
         view = View(table, population=best[None], phase="the model's optimum")
         if self.has_pairs:
             view.dependency = strengths = effects.strengths()
             view.edges = tree if self.tree else _strongest_pairs(strengths)
         return view
+
+
+def optimum_of(effects: Effects, search: Search) -> Strings:
+    """The model's best string, which costs no evaluations. It is exact where the pairs are few."""
+    absent = np.arange(search.symbols) >= search.alphabet[:, None]
+    best: Strings = np.where(absent, -np.inf, effects.single).argmax(axis=1).astype(np.int8)
+    if effects.pairs is None:
+        return best
+    solver = Solver(search, effects.as_terms(best, search.alphabet))
+    solver.search_for(max(_WORK_EACH_TERM * solver.graph.weights.size, _LEAST_WORK))
+    return ((best + solver.best) % search.alphabet).astype(np.int8)
 
 
 def boltzmann(table: Floats, gains: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Population sizing: restarts at twice the size, each time a population has had its day."""
+"""Population sizing: restarts at twice the size, once a population has converged or stalled."""
 
 import dataclasses
 import math
@@ -19,7 +19,7 @@ from edatui.core.view import View
 #: Doubling adds at most this many bytes to what the first population needs.
 MOST_GROWTH = 2**30
 #: A size that the user chose has no restart to fall back on, so it may stall this much longer.
-_LAST_CHANCE = 10
+_FIXED_SIZE_PATIENCE = 10
 
 
 class Generation(NamedTuple):
@@ -71,12 +71,14 @@ class PopulationAlgorithm(Algorithm):
 
     def _until_stalled(self, search: Search, size: int, restarts: int) -> Iterator[Step]:
         fixed = self.population is not None
-        records = _Records(self.patience(search, size) * (_LAST_CHANCE if fixed else 1))
+        detector = _StallDetector(
+            self.patience(search, size) * (_FIXED_SIZE_PATIENCE if fixed else 1)
+        )
         for scores, view in self.generations(search, size):
-            yield partial(_labelled, view, size, records.age, restarts)
+            yield partial(_labelled, view, size, detector.age, restarts)
             if scores.size:
-                records.note(scores)
-                if records.stalled or (records.flat and not fixed):
+                detector.note(scores)
+                if detector.stalled or (detector.flat and not fixed):
                     return
 
     def _next_size(self, alphabet: Ints, size: int) -> int:
@@ -85,7 +87,7 @@ class PopulationAlgorithm(Algorithm):
         return 2 * size if affordable and 2 * size <= MAX_POPULATION else size
 
 
-class _Records:
+class _StallDetector:
     """The best and the mean score that a population has reached, and when."""
 
     def __init__(self, patience: float) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from edatui.conformance.trial import trial
+from edatui.conformance.short_run import short_run
 from edatui.conformance.verdict import CheckFailed, Undecided, require
 from edatui.core.algorithm import Algorithm
 from edatui.core.arrays import Ints
@@ -47,7 +47,7 @@ class _Landscape:
 def _run(algorithm: Algorithm, objective: Objective, budget: int, every_view: bool) -> Result:
     where = f"at n={objective.n} with a budget of {budget}"
     try:
-        return trial(algorithm, objective, budget, every_view)
+        return short_run(algorithm, objective, budget, every_view)
     except InputError as refusal:
         raise Undecided(f"it refuses to start {where}: {refusal}") from None
     except CheckFailed as fault:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from edatui.algorithms.p3 import P3
-from edatui.conformance.trial import trial
+from edatui.conformance.short_run import short_run
 from edatui.conformance.verdict import Undecided, require
 from edatui.core.algorithm import Algorithm, Step
 from edatui.core.component import Problem
@@ -59,9 +59,9 @@ def _is_reached(problem: Problem) -> bool:
         return False
     bare = dataclasses.replace(objective, optimum=None, partial=None, constraint_partial=None)
     if small := _is_small(objective):
-        result = trial(_Enumerate(), bare, 2**21)
+        result = short_run(_Enumerate(), bare, 2**21)
     else:
-        result = trial(P3(), bare, 30_000 if objective.compiled else 5_000)
+        result = short_run(P3(), bare, 30_000 if objective.compiled else 5_000)
     claim = f"{problem.spec()} declares the optimum {format_value(optimum)}"
     if result.value is None or result.best is None:
         require(not small, f"{claim}, but no string has a value")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from edatui.conformance.trial import trial
+from edatui.conformance.short_run import short_run
 from edatui.conformance.verdict import CheckFailed, Undecided, require
 from edatui.core.algorithm import Algorithm
 from edatui.core.errors import InputError, explain
@@ -21,9 +21,9 @@ _SIZES = ((60, 10), (7, 3), (1, 1), (200, 60))
 def _scenes(algorithm: Algorithm) -> Iterator[Scene]:
     """Each frame of a short run, as it comes back from a session."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "trial.eda")
+        path = Path(folder, "run.eda")
         try:
-            trial(algorithm, Trap(n=40, k=4, shuffle=True).objective(), 4000, session=path)
+            short_run(algorithm, Trap(n=40, k=4, shuffle=True).objective(), 4000, session=path)
         except (InputError, CheckFailed, Undecided):
             return  # The algorithm's own checks say why.
         with load(path) as session:

@@ -10,7 +10,7 @@ import numpy as np
 
 from edatui.algorithms.random import RandomSearch
 from edatui.conformance.optimum import true_optimum
-from edatui.conformance.trial import trial
+from edatui.conformance.short_run import short_run
 from edatui.conformance.verdict import CheckFailed, Undecided, require
 from edatui.core.arrays import Array, Ints
 from edatui.core.component import Problem
@@ -19,8 +19,7 @@ from edatui.core.picture import flatten
 from edatui.core.text import format_string, shortened
 from edatui.engine.calls import Call
 from edatui.engine.plan import calls_of, objective_of
-from edatui.evaluator.function_handle import checked
-from edatui.jit.kernel import is_compiled
+from edatui.jit.kernel import checked, is_compiled
 
 _WALK_STEPS = 600
 
@@ -50,7 +49,7 @@ def _steady_objective(problem: Problem) -> Objective:
 
 def can_be_searched(problem: Problem) -> None:
     objective = objective_of(problem)
-    result = trial(RandomSearch(), objective, 20)
+    result = short_run(RandomSearch(), objective, 20)
     require(objective.noisy or not result.noisy, "it is noisy without declaring noisy=True")
     try:
         cloudpickle.dumps(calls_of(objective))

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edatui.core.arrays import Bools, Floats, Strings
+from edatui.core.arrays import Bools, Floats, Ints, Strings
 from edatui.jit.kernel import fast_kernel
+from edatui.models.terms.factor_graph import FactorGraph, graph_of
 
 _MOST_ITERATIONS = 200
 #: The fit ends when its gradient has shrunk by this factor.
@@ -42,6 +43,36 @@ class Effects(NamedTuple):
         if self.pairs is None:
             return self.single.copy()
         return np.asarray(self.single + self.pairs[np.arange(string.size), string].sum(axis=0))
+
+    def as_terms(self, reference: Strings, alphabet: Ints) -> FactorGraph:
+        """The same function, less its value at `reference`, as terms of changes to that string."""
+        assert self.pairs is not None
+        symbols = self.single.shape[1]
+        positions, steps = np.nonzero(np.arange(1, symbols) < alphabet[:, None])
+        literals = positions * symbols + steps + 1
+        # The cells of the flattened tables that each literal turns on and off.
+        on = positions * symbols + (reference[positions] + steps + 1) % alphabet[positions]
+        off = positions * symbols + reference[positions]
+        around, pairs = self.around(reference).ravel(), self.pairs.reshape(self.single.size, -1)
+        singles, rows = around[on] - around[off], pairs[on] - pairs[off]
+        joint = np.triu(rows[:, on] - rows[:, off], 1)
+        members = np.argwhere(joint)
+        return graph_of(
+            alphabet,
+            np.append(singles[singles != 0], joint[joint != 0]),
+            np.append(literals[singles != 0], literals[members]),
+            np.repeat([1, 2], [int(np.count_nonzero(singles)), len(members)]),
+        )
+
+
+def strongest_tree(strengths: Floats) -> Ints:
+    """The maximum spanning tree, as rows of parent and child, each parent before its children."""
+    from scipy.sparse import csgraph, csr_array
+
+    # Every pair needs a length above zero, or scipy would see no edge there.
+    lengths = csr_array(np.triu(2 - strengths / (strengths.max() or 1.0), 1))
+    order, parents = csgraph.breadth_first_order(csgraph.minimum_spanning_tree(lengths), 0, False)
+    return np.column_stack((parents[order[1:]], order[1:])).astype(np.int64)
 
 
 def contrasts(table: Floats) -> Floats:

@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edatui
-from edatui.models.effects import Effects, contrasts, fit_effects
-from edatui.models.effects_optimum import strongest_tree, tree_optimum
+from edatui.algorithms.anova import optimum_of
+from edatui.core.door import DOOR, new_record
+from edatui.models.effects import Effects, contrasts, fit_effects, strongest_tree
+from edatui.models.terms.factor_graph import gain_of
 from edatui.numerics.frequencies import uniform_frequencies
 
 
@@ -15,6 +17,10 @@ def predict(effects, x):
     value = effects.mean + effects.single[np.arange(len(x)), x].sum()
     pairs = itertools.combinations(range(len(x)), 2) if effects.pairs is not None else ()
     return value + sum(effects.pairs[i, x[i], j, x[j]] for i, j in pairs)
+
+
+def search_over(alphabet):
+    return edatui.Search(new_record(DOOR)[0], np.array(alphabet), seed=1)
 
 
 def all_strings(alphabet):
@@ -65,7 +71,27 @@ def test_the_tree_and_its_optimum_equal_those_of_brute_force(seed):
     tree = strongest_tree(effects.strengths())
     assert sorted(map(sorted, tree.tolist())) == sorted(map(list, edges))
     best = max(all_strings([3] * n), key=lambda x: predict(effects, x))
-    assert tree_optimum(effects, tree).tolist() == best.tolist()
+    assert optimum_of(effects, search_over([3] * n)).tolist() == best.tolist()
+
+
+def test_a_tree_is_solved_exactly_on_the_largest_alphabet():
+    rng, pairs = np.random.default_rng(0), np.zeros((3, 127, 3, 127))
+    pairs[0, :, 1], pairs[1, :, 2] = left, right = rng.normal(size=(2, 127, 127))
+    effects = Effects(0.0, np.zeros((3, 127)), pairs + pairs.transpose(2, 3, 0, 1))
+    best = optimum_of(effects, search_over([127] * 3))
+    assert predict(effects, best) == pytest.approx((left[:, :, None] + right).max())
+
+
+@given(st.lists(st.integers(1, 4), min_size=1, max_size=3), st.integers(0, 99))
+def test_its_terms_are_the_same_function(sizes, seed):
+    alphabet, rng = np.array([2, *sizes]), np.random.default_rng(seed)
+    strings, linked = all_strings(alphabet), ~np.eye(alphabet.size, dtype=bool)
+    table = uniform_frequencies(alphabet)
+    effects = fit_effects(strings, rng.normal(size=len(strings)), table, linked)
+    reference = rng.choice(strings)
+    graph = effects.as_terms(reference, alphabet)
+    gains = [gain_of(graph, (x - reference) % alphabet) for x in strings]
+    assert np.allclose(gains, [predict(effects, x) - predict(effects, reference) for x in strings])
 
 
 def test_one_sample_and_one_more_evaluation_solve_a_dense_quadratic():

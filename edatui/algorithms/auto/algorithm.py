@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from edatui.algorithms.auto.team import Team
+from edatui.algorithms.auto.portfolio import Portfolio
 from edatui.core.algorithm import Algorithm, Step
 from edatui.core.search import Search
 
@@ -17,12 +17,12 @@ class Auto(Algorithm):
     name = "auto"
 
     def steps(self, search: Search) -> Iterator[Step]:
-        team = Team(search)
-        yield team.view
-        turns = team.turns()
+        portfolio = Portfolio(search)
+        yield portfolio.view
+        turns = portfolio.turns()
         while True:
-            team.until = search.step_end()
+            portfolio.until = search.step_end()
             next(turns)
-            while search.evaluations < team.until and not search.stopped:
+            while search.evaluations < portfolio.until and not search.stopped:
                 next(turns)
-            yield team.view
+            yield portfolio.view

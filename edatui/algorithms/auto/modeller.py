@@ -5,18 +5,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from edatui.algorithms.auto.incumbent import Incumbent
 from edatui.algorithms.auto.learner import Learner, Unsuited
-from edatui.algorithms.auto.records import Records
-from edatui.algorithms.auto.solver import Solver
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.search import Search
+from edatui.models.terms.factor_graph import FactorGraph, graph_of
+from edatui.models.terms.model import live_terms
+from edatui.models.terms.solver import Solver
 
-#: The shares of positions that the random trails change, in turn.
-_TRAIL_DENSITIES = (0.5, 0.7, 0.5, 0.9, 0.5, 0.3)
-#: Trails in a row that teach nothing, after which the model is worth a long search.
+#: The shares of positions that the random paths change, in turn.
+_PATH_DENSITIES = (0.5, 0.7, 0.5, 0.9, 0.5, 0.3)
+#: Paths in a row that teach nothing, after which the model is worth a long search.
 _SETTLED = 4
 #: Search work for each evaluation: while the model changes, and once it has settled.
-_HASTY_WORK, _PATIENT_WORK = 300, 10_000
+_WORK_WHILE_LEARNING, _WORK_ONCE_SETTLED = 300, 10_000
 #: Where this share of pairs interact, the model is not sparse.
 DENSE = 0.25
 #: With no more literals than this, a few climbs are likely to beat any model.
@@ -26,15 +28,15 @@ _FEW_LITERALS = 24
 class Modeller:
     """Owns a learner and a solver. The reference is the best string when it is made."""
 
-    def __init__(self, search: Search, records: Records, singles: Floats) -> None:
-        self._search, self._records = search, records
-        self.learner = Learner(search, records.best, records.score)
+    def __init__(self, search: Search, incumbent: Incumbent, singles: Floats) -> None:
+        self._search, self._incumbent = search, incumbent
+        self.learner = Learner(search, incumbent.best, incumbent.score)
         self._solver: Solver | None = None
         self._moves = self._cycle(singles)
         self._literals = int((search.alphabet - 1).sum())
         self._pairs = self._literals**2 / 2
         self._loaded_fits = self._proposed_at = self._improved_at = 0
-        self._singles_cost = self._first_trail_cost = self._trails = self.quiet = 0
+        self._singles_cost = self._first_path_cost = self._paths = self.quiet = 0
         self._tried_gain = 0.0
         self.phase, self.begun, self.unsuited = "learning terms", False, False
         #: The evaluations that it has made.
@@ -60,11 +62,11 @@ class Modeller:
         if self.spent > self._pairs * max(self._literals / 100, 0.5):
             return False
         # A term for an evaluation is as cheap as can be, so only the rest counts. Most terms are
-        # pairs or larger, so that the cost grows at least with the square of the first trail,
+        # pairs or larger, so that the cost grows at least with the square of the first path,
         # unless guesses have run far ahead of that.
         terms = self.learner.model.orders[2:].sum()
         done = max(self.learner.cleared / self._search.n, 0.3 + terms / (8 * self._literals))
-        done = 1 if self._first_trail_cost else min(done, 1)
+        done = 1 if self._first_path_cost else min(done, 1)
         cost = (self.spent - terms - self._singles_cost) / done**2
         return bool(cost <= self._pairs / 2)
 
@@ -90,7 +92,7 @@ class Modeller:
 
     def sample(self) -> Strings | None:
         """A good string by the model, if that has seen all positions."""
-        if not (self._first_trail_cost and self.learner.model.orders[2:].any()):
+        if not (self._first_path_cost and self.learner.model.orders[2:].any()):
             return None
         return self.learner.string_at(self._loaded_solver().sample())
 
@@ -111,23 +113,23 @@ class Modeller:
         # All but one position: else a lucky last probe could end a run with the model unfinished.
         steps = self._random_steps(1.0)
         steps[search.rng.integers(search.n)] = 0
-        learner.lay(steps)
-        for _ in learner.follow():
+        learner.set_path(steps)
+        for _ in learner.learn_path():
             yield
             if self.spent > 1.5 * self._proposed_at + 4 * self._literals:
                 self._propose_within(learner.cleared_positions)
                 yield
-        self._first_trail_cost = max(self.spent, 1)
+        self._first_path_cost = max(self.spent, 1)
         while True:
             fits = learner.fits
             if proposal := self._propose():
                 yield
-                learner.lay(*proposal)
+                learner.set_path(*proposal)
             else:
-                learner.lay(self._random_steps(_TRAIL_DENSITIES[self._trails % 6]))
-                self._trails += 1
+                learner.set_path(self._random_steps(_PATH_DENSITIES[self._paths % 6]))
+                self._paths += 1
             self.phase = "checking the model" if self.quiet else "learning terms"
-            for _ in learner.follow():
+            for _ in learner.learn_path():
                 self.quiet, self.phase = 0, "learning terms"
                 yield
             self.quiet += learner.fits == fits
@@ -142,24 +144,27 @@ class Modeller:
 
     def _loaded_solver(self) -> Solver:
         learner = self.learner
-        self._solver = self._solver or Solver(self._search, learner.model)
+        self._solver = self._solver or Solver(self._search, self._graph())
         if self._loaded_fits != learner.fits:
             self._loaded_fits = learner.fits
-            self._solver.reload(learner.steps_to(self._records.best))
+            self._solver.load(self._graph(), learner.steps_to(self._incumbent.best))
             self._tried_gain = -math.inf
         return self._solver
+
+    def _graph(self) -> FactorGraph:
+        return graph_of(self._search.alphabet, *live_terms(self.learner.model))
 
     def _may_search(self) -> bool:
         """Search time grows ever more slowly with evaluations, once it stops paying."""
         solver = self._solver
         earned = math.cbrt(self._improved_at**2 * self._search.evaluations)
-        return bool(solver and not solver.exact and solver.work < _PATIENT_WORK * earned)
+        return bool(solver and not solver.exact and solver.work < _WORK_ONCE_SETTLED * earned)
 
     def _propose_within(self, positions: Ints) -> None:
-        """Use the part of the model that the first trail has shown so far."""
+        """Use the part of the model that the first path has shown so far."""
         solver, free = self._loaded_solver(), np.zeros(self._search.n, np.bool_)
         free[positions] = True
-        solver.reload(np.where(free, solver.best, 0))
+        solver.load(solver.graph, np.where(free, solver.best, 0))
         solver.improve_within(free)
         self._try(solver)
 
@@ -169,23 +174,19 @@ class Modeller:
             if self._may_search():
                 solver.search_on()
         else:
-            enough = solver.work + _HASTY_WORK * (self.spent - self._proposed_at)
-            while not (solver.exact or self._search.stopped):
-                solver.search_on()
-                if solver.work >= enough:
-                    break
+            solver.search_for(_WORK_WHILE_LEARNING * (self.spent - self._proposed_at))
         self.phase = "searching the model"
         return self._try(solver)
 
     def _try(self, solver: Solver) -> tuple[Ints, float] | None:
         """Evaluate the model's best string, if it should beat all that were seen."""
         state, self._proposed_at = self.learner.model.state, self.spent
-        needed = max(self._records.score - state["base"], self._tried_gain) + state["rounding"]
+        needed = max(self._incumbent.score - state["base"], self._tried_gain) + state["rounding"]
         if solver.gain <= needed:
             return None
         self._tried_gain = solver.gain
         string = self.learner.string_at(solver.best)
         score = self._search.evaluate(string)
-        if self._records.note(string, score):
+        if self._incumbent.offer(string, score):
             self._improved_at = self._search.evaluations
         return solver.best, score

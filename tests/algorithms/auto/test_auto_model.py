@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edatui
+from edatui.algorithms.auto.knapsack_constraint import best_within
 from edatui.algorithms.auto.learner import Learner, Unsuited
-from edatui.algorithms.auto.network import gain_of
-from edatui.algorithms.auto.rationing import best_within
-from edatui.algorithms.auto.solver import Solver
-from edatui.algorithms.auto.structure import structure_of
-from edatui.algorithms.auto.terms import live_terms
+from edatui.models.terms.factor_graph import gain_of, graph_of
+from edatui.models.terms.model import live_terms
+from edatui.models.terms.solver import Solver
+from edatui.models.terms.structure import structure_of
 
 
 class Tables:
@@ -43,7 +43,7 @@ class Tables:
         return {term: weight for term, weight in weights.items() if term and weight}
 
 
-def with_learner(function, alphabet, use=lambda search, learner: learner, trails=150):
+def with_learner(function, alphabet, use=lambda search, learner: learner, paths=150):
     """Learn a model around a random string, and give what `use` makes of it."""
     made = []
 
@@ -55,10 +55,10 @@ def with_learner(function, alphabet, use=lambda search, learner: learner, trails
             learner = Learner(search, reference, search.evaluate(reference))
             try:
                 list(learner.begin(np.full((search.n, search.symbols), np.nan)))
-                for trail in range(trails):
+                for path in range(paths):
                     steps = learner.steps_to(search.random_strings(1)[0])
-                    learner.lay(steps if trail % 2 else np.maximum(steps, search.alphabet > 1))
-                    list(learner.follow())
+                    learner.set_path(steps if path % 2 else np.maximum(steps, search.alphabet > 1))
+                    list(learner.learn_path())
                 made.append(use(search, learner))
             except Unsuited:
                 made.append(None)
@@ -128,10 +128,10 @@ def test_the_structure_is_the_largest_parts():
 
 def solved(rounds):
     def use(search, learner):
-        solver = Solver(search, learner.model)
+        solver = Solver(search, graph_of(search.alphabet, *live_terms(learner.model)))
         for _ in range(rounds):
             solver.search_on()
-        assert solver.gain == gain_of(solver.network, solver.best)
+        assert solver.gain == gain_of(solver.graph, solver.best)
         return learner.string_at(solver.best), solver.exact
 
     return use
@@ -154,7 +154,7 @@ def test_elimination_is_exact_on_a_thin_graph(seed):
 @pytest.mark.parametrize("alphabet", [[2] * 18, [3] * 11])
 def test_the_search_solves_a_dense_model(alphabet):
     function = Tables(alphabet, 200, 2, seed=7)
-    best, exact = with_learner(function, alphabet, solved(40), trails=40)
+    best, exact = with_learner(function, alphabet, solved(40), paths=40)
     assert not exact
     assert function(best) == pytest.approx(highest(function))
 

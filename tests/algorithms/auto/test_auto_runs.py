@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import edatui
-from edatui.algorithms.auto import solver, team
+from edatui.algorithms.auto import portfolio
 from edatui.core.door import VALUELESS, Status, violations_of
 from edatui.evaluator.evaluator import score_of_violation
+from edatui.models.terms import solver
 from edatui.problems.trap import Trap
 from tests.support import Logged, rugged
 
@@ -118,8 +119,8 @@ def test_four_bits_end_at_the_optimum(seed):
 
 
 def test_it_works_without_p3_on_long_strings(monkeypatch):
-    monkeypatch.setattr(team, "MOST_PYRAMID_POSITIONS", 10)
-    monkeypatch.setattr(team, "Pyramid", None)
+    monkeypatch.setattr(portfolio, "MOST_PYRAMID_POSITIONS", 10)
+    monkeypatch.setattr(portfolio, "Pyramid", None)
     result = edatui.maximize(traps, 40, seed=1, budget=3000)
     assert (result.value, result.stop) == (40, "budget")
 

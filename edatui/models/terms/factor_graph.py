@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edatui.algorithms.auto.terms import Model, live_terms
 from edatui.core.arrays import Floats, Ints
 
 
-class Network(NamedTuple):
+class FactorGraph(NamedTuple):
     alphabet: Ints
     symbols: int
     weights: Floats
@@ -21,12 +20,12 @@ class Network(NamedTuple):
     terms: Ints
 
 
-def network_of(model: Model, alphabet: Ints) -> Network:
-    weights, literals, sizes = live_terms(model)
-    symbols = int(model.state["symbols"])
-    counts = np.bincount(literals, minlength=model.literals.size)
+def graph_of(alphabet: Ints, weights: Floats, literals: Ints, sizes: Ints) -> FactorGraph:
+    """From the terms' weights, their literals end to end, and each term's size."""
+    symbols = int(alphabet.max())
+    counts = np.bincount(literals, minlength=alphabet.size * symbols)
     owners = np.arange(sizes.size).repeat(sizes)
-    return Network(
+    return FactorGraph(
         alphabet,
         symbols,
         weights,
@@ -37,9 +36,9 @@ def network_of(model: Model, alphabet: Ints) -> Network:
     )
 
 
-def gain_of(network: Network, steps: Ints) -> float:
+def gain_of(graph: FactorGraph, steps: Ints) -> float:
     """What the model expects of a string, over the reference."""
-    if not network.weights.size:
+    if not graph.weights.size:
         return 0.0
-    held = steps[network.positions] == network.steps
-    return float(network.weights[np.logical_and.reduceat(held, network.term_starts[:-1])].sum())
+    held = steps[graph.positions] == graph.steps
+    return float(graph.weights[np.logical_and.reduceat(held, graph.term_starts[:-1])].sum())

@@ -52,7 +52,7 @@ def _check_view(view: object, alphabet: Ints) -> None:
         raise malformed_view(error) from error
 
 
-def trial(
+def short_run(
     algorithm: Algorithm,
     objective: Objective,
     budget: int,

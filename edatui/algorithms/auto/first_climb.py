@@ -12,11 +12,11 @@ _LARGEST_BATCH = 32
 #: Tries in a row that change nothing, after which a plateau is left.
 _PLATEAU_PATIENCE = 64
 #: The first tries, which tell whether the string is on a wide plateau.
-_GLANCE = 16
+_FIRST_TRIES = 16
 
 
-class Opening:
-    """A hill climber that retries the cheapest changes first, and crosses plateaus in leaps."""
+class FirstClimb:
+    """Retries the cheapest changes first, and makes many at once on plateaus."""
 
     def __init__(self, search: Search, string: Strings, score: float) -> None:
         self._search = search
@@ -40,10 +40,10 @@ class Opening:
     def climb(self) -> Iterator[None]:
         """Pauses after each batch, and ends at a local optimum."""
         rng, variable = self._search.rng, np.flatnonzero(self._variable)
-        glance, others = np.split(rng.permutation(variable), [_GLANCE])
+        first, others = np.split(rng.permutation(variable), [_FIRST_TRIES])
         if not self._tries:
-            yield from self._sweep(glance, caution=16)
-            if np.count_nonzero(self._losses == 0) >= _GLANCE - 2:
+            yield from self._sweep(first, caution=16)
+            if np.count_nonzero(self._losses == 0) >= _FIRST_TRIES - 2:
                 self._losses[others] = 0
             else:
                 yield from self._sweep(others, caution=16)
@@ -100,7 +100,7 @@ class Opening:
         self._changes += 1
         self.string, self.score = string, score
 
-    def leap(self) -> bool:
+    def change_many(self) -> bool:
         """Make many of the cheapest changes at once, which can span a rough patch of a slope."""
         cheapest = np.argsort(self._losses, kind="stable")[: np.count_nonzero(self._variable)]
         if cheapest.size < 8:
@@ -126,8 +126,8 @@ class Opening:
             drawn, gains = self._search.random_strings(1)[0], self._gains
             if idle > 3 and idle % 4:
                 reached[loose] = -np.inf
-                bold = np.append(loose, np.argsort(-reached)[: rng.geometric(0.25)])
-                self._try_together(bold, drawn)
+                widened = np.append(loose, np.argsort(-reached)[: rng.geometric(0.25)])
+                self._try_together(widened, drawn)
                 yield
             else:
                 suspects = rng.permutation(loose[drawn[loose] != self.string[loose]])

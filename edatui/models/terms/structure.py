@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from edatui.algorithms.auto.terms import Model, live_terms
 from edatui.core.arrays import Ints
+from edatui.models.terms.model import TermModel, live_terms
 
 
 def pairs_within(positions: Ints, sizes: Ints) -> Ints:
@@ -17,7 +17,7 @@ def pairs_within(positions: Ints, sizes: Ints) -> Ints:
     return np.column_stack(np.divmod(ranked[np.diff(ranked, prepend=-1) > 0], 2**32))
 
 
-def structure_of(model: Model) -> tuple[list[Ints], Ints]:
+def structure_of(model: TermModel) -> tuple[list[Ints], Ints]:
     """The sets of positions that interact, but for those inside a larger one; and their pairs."""
     _, literals, sizes = live_terms(model)
     if not (sizes > 1).any():

@@ -6,26 +6,26 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from edatui.algorithms.auto.annealer import Annealer
+from edatui.algorithms.auto.first_climb import FirstClimb
+from edatui.algorithms.auto.incumbent import Incumbent
+from edatui.algorithms.auto.knapsack_constraint import solve_as_knapsack
 from edatui.algorithms.auto.modeller import DENSE, Modeller
-from edatui.algorithms.auto.opening import Opening
 from edatui.algorithms.auto.probes import LARGEST_SCORE
-from edatui.algorithms.auto.rationing import ration
-from edatui.algorithms.auto.records import Records
-from edatui.algorithms.auto.structure import structure_of
-from edatui.algorithms.auto.terms import MOST_TERMS
-from edatui.algorithms.auto.walk import Walker
 from edatui.algorithms.pyramid import Pyramid
 from edatui.core.arrays import Floats
 from edatui.core.search import Search
 from edatui.core.view import View
+from edatui.models.terms.model import MOST_TERMS
+from edatui.models.terms.structure import structure_of
 from edatui.numerics.frequencies import weighted_frequencies
 
 #: Beyond this, P3's tables of pairs are too slow and too large to be a fallback.
 MOST_PYRAMID_POSITIONS = 10_000
-MODEL, WALK, PYRAMID = range(3)
+MODEL, ANNEALING, PYRAMID = range(3)
 
 
-class Team:
+class Portfolio:
     """The model, annealing and P3, which take turns after a first climb and share their best."""
 
     def __init__(self, search: Search) -> None:
@@ -33,14 +33,14 @@ class Team:
         self._starts = search.starting_strings(max(len(search.initial), 1))
         self._scores = search.evaluate(self._starts)
         first = int(self._scores.argmax())
-        self._records = Records(self._starts[first], float(self._scores[first]))
+        self._incumbent = Incumbent(self._starts[first], float(self._scores[first]))
         self._modeller: Modeller | None = None
-        self._walker: Walker | None = None
+        self._annealer: Annealer | None = None
         self._pyramid: Pyramid | None = None
         self._phase = "climbing"
-        self._walk_won_at = self._pyramid_won_at = self._shared_at = 0
+        self._annealer_won_at = self._pyramid_won_at = self._shared_at = 0
         self._offered = -np.inf
-        self._fed = 0
+        self._offers = 0
         self._climbs: deque[float] = deque(maxlen=8)
         #: The evaluation count at which the next view is due.
         self.until = 0
@@ -48,9 +48,9 @@ class Team:
     def turns(self) -> Iterator[None]:
         search = self._search
         if not search.noisy:
-            yield from self._open()
-        self._walk_won_at = search.evaluations
-        moves, dues = (self._model, self._walk, self._mix), np.zeros(3)
+            yield from self._climb()
+        self._annealer_won_at = search.evaluations
+        moves, dues = (self._model, self._anneal, self._run_pyramid), np.zeros(3)
         while True:
             if self._modeller and self._modeller.promising:
                 self._model()
@@ -64,43 +64,43 @@ class Team:
                 dues[chosen] -= used
             yield
 
-    def _open(self) -> Iterator[None]:
+    def _climb(self) -> Iterator[None]:
         """Climb, and take the first look at how positions interact."""
-        search, records = self._search, self._records
-        opening = Opening(search, records.best, records.score)
+        search, incumbent = self._search, self._incumbent
+        first_climb = FirstClimb(search, incumbent.best, incumbent.score)
         while True:
             self._phase = "climbing"
-            for _ in opening.climb():
-                records.note(opening.string, opening.score)
+            for _ in first_climb.climb():
+                incumbent.offer(first_climb.string, first_climb.score)
                 yield
-            records.strings[-1] = opening.string
-            if opening.infeasible is not None:
+            incumbent.strings[-1] = first_climb.string
+            if first_climb.infeasible is not None:
                 self._phase = "learning the constraint"
-                yield from ration(search, records, opening.infeasible)
+                yield from solve_as_knapsack(search, incumbent, first_climb.infeasible)
                 return
             too_long = 4 * search.n * search.symbols > MOST_TERMS
-            if too_long or search.noisy or abs(records.score) > LARGEST_SCORE:
+            if too_long or search.noisy or abs(incumbent.score) > LARGEST_SCORE:
                 return
-            modeller = self._modeller = Modeller(search, records, opening.singles())
+            modeller = self._modeller = Modeller(search, incumbent, first_climb.singles())
             while modeller.promising and not modeller.begun:
                 self._model()
                 yield
-            if modeller.learner.density < DENSE or not opening.leap():
+            if modeller.learner.density < DENSE or not first_climb.change_many():
                 return
-            records.note(opening.string, opening.score)
+            incumbent.offer(first_climb.string, first_climb.score)
 
     def _shares(self) -> Floats:
         """Annealing gets more than a little only while it is the one that sets records."""
         search, modeller = self._search, self._modeller
         shares = np.array([0.0, 0.08, 1.0])
-        if self._pyramid_won_at < self._walk_won_at > search.evaluations / 2:
-            shares[WALK] = 0.4 if self._pyramid_won_at else 2.0
+        if self._pyramid_won_at < self._annealer_won_at > search.evaluations / 2:
+            shares[ANNEALING] = 0.4 if self._pyramid_won_at else 2.0
         if modeller:
             shares[MODEL] = modeller.share * shares.sum()
         if search.n > MOST_PYRAMID_POSITIONS:
             shares[PYRAMID] = 0
         elif search.noisy:
-            shares[WALK] = 0
+            shares[ANNEALING] = 0
         return shares
 
     def _model(self) -> None:
@@ -108,17 +108,17 @@ class Team:
             modeller.advance()
             self._phase = modeller.phase
 
-    def _walk(self) -> None:
-        records = self._records
-        self._walker = self._walker or Walker(self._search, records.best, records.score)
-        self._walker.offer(records.best, records.score)
-        self._walker.run(self.until)
+    def _anneal(self) -> None:
+        incumbent = self._incumbent
+        self._annealer = self._annealer or Annealer(self._search, incumbent.best, incumbent.score)
+        self._annealer.offer(incumbent.best, incumbent.score)
+        self._annealer.run(self.until)
         self._phase = "annealing"
-        if records.note(*self._walker.best):
-            self._walk_won_at = self._search.evaluations
+        if incumbent.offer(*self._annealer.best):
+            self._annealer_won_at = self._search.evaluations
 
-    def _mix(self) -> None:
-        search, records = self._search, self._records
+    def _run_pyramid(self) -> None:
+        search, incumbent = self._search, self._incumbent
         if not self._pyramid:
             self._pyramid = Pyramid(search.door, search.alphabet, search.rng)
             self._pyramid.on_climbed = lambda _, score: self._climbs.append(score)
@@ -126,24 +126,24 @@ class Team:
                 if search.noisy or score < self._scores.max():
                     self._pyramid.offer(string, score)
         pyramid = self._pyramid
-        news = records.score > max(pyramid.best_score, self._offered) and not search.noisy
+        news = incumbent.score > max(pyramid.best_score, self._offered) and not search.noisy
         if news and search.evaluations > 1.2 * self._shared_at:
-            pyramid.offer(records.best, records.score, climb=False)
-            self._offered, self._shared_at = records.score, search.evaluations
+            pyramid.offer(incumbent.best, incumbent.score, climb=False)
+            self._offered, self._shared_at = incumbent.score, search.evaluations
         if pyramid.run(self.until, offered_only=True):
-            self._feed(pyramid)
+            self._offer_next(pyramid)
         self._phase = "p3"
-        if records.note(pyramid.best, pyramid.best_score):
+        if incumbent.offer(pyramid.best, pyramid.best_score):
             self._pyramid_won_at = search.evaluations
 
-    def _feed(self, pyramid: Pyramid) -> None:
+    def _offer_next(self, pyramid: Pyramid) -> None:
         """Give P3 its next string: one of the model's, if that is as good as a climb would be."""
         search = self._search
-        self._fed += 1
+        self._offers += 1
         if (
             self._modeller
             and self._climbs
-            and self._fed % 4
+            and self._offers % 4
             and (string := self._modeller.sample()) is not None
         ):
             score = search.evaluate(string)
@@ -156,7 +156,7 @@ class Team:
         if self._pyramid:
             view = self._pyramid.view()
         else:
-            strings = np.array(self._records.strings)
+            strings = np.array(self._incumbent.strings)
             shares = weighted_frequencies(strings, np.ones(len(strings)), self._search.symbols)
             view = View(shares, source="kept strings", population=strings)
         view.phase = f"p3: {view.phase}" if self._phase == "p3" else self._phase

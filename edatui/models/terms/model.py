@@ -16,7 +16,7 @@ from edatui.jit.kernel import inline_kernel
 #: The most literals in a term.
 MAX_ORDER = 12
 MOST_TERMS = 2**21
-#: A literal's rank is its place on the trail (see `probes`), or this.
+#: A literal's rank is its place on the path (see `probes`), or this.
 ABSENT = 2**30
 
 # A set's key is the exclusive or of its literals' keys. Terms and members count from 1, so that 0
@@ -37,7 +37,7 @@ _STATE = np.dtype(
 )
 
 
-class Model(NamedTuple):
+class TermModel(NamedTuple):
     state: Record
     literals: Array
     terms: Array
@@ -47,7 +47,9 @@ class Model(NamedTuple):
     orders: Ints
 
 
-def new_model(reference: Strings, score: float, alphabet: Ints, rng: np.random.Generator) -> Model:
+def new_model(
+    reference: Strings, score: float, alphabet: Ints, rng: np.random.Generator
+) -> TermModel:
     symbols = int(alphabet.max())
     literals = np.zeros(alphabet.size * symbols, LITERAL)
     literals["key"] = rng.integers(1, 2**63, literals.size)
@@ -59,11 +61,11 @@ def new_model(reference: Strings, score: float, alphabet: Ints, rng: np.random.G
     state["symbols"], state["base"], state["members"] = symbols, score, 1
     buckets = np.zeros(1 << (room // 4).bit_length(), np.int32)
     terms, members = np.zeros(room, TERM), np.zeros(4 * room, MEMBER)
-    return Model(state, literals, terms, members, buckets, np.zeros(MAX_ORDER + 1, np.int64))
+    return TermModel(state, literals, terms, members, buckets, np.zeros(MAX_ORDER + 1, np.int64))
 
 
 @inline_kernel
-def find_term(model: Model, key: int) -> int:
+def find_term(model: TermModel, key: int) -> int:
     """The number of the term with this key, or 0."""
     number = int(model.buckets[key & (model.buckets.size - 1)])
     while number and model.terms[number].key != key:
@@ -72,7 +74,7 @@ def find_term(model: Model, key: int) -> int:
 
 
 @inline_kernel
-def add_term(model: Model, key: int, literals: Array, size: int) -> int:
+def add_term(model: TermModel, key: int, literals: Array, size: int) -> int:
     """Add the first `size` literals as a term of weight 0. Gives its number, or 0 if it is full."""
     state = model.state
     if state.count + 1 == model.terms.size or state.members + size > model.members.size:
@@ -90,14 +92,14 @@ def add_term(model: Model, key: int, literals: Array, size: int) -> int:
 
 
 @inline_kernel
-def highest_rank(model: Model, term: Record) -> int:
+def highest_rank(model: TermModel, term: Record) -> int:
     rank = -1
     for at in range(term.start, term.end):
         rank = max(rank, model.literals[model.members[at].literal].rank)
     return rank
 
 
-def live_terms(model: Model) -> tuple[Array, Ints, Ints]:
+def live_terms(model: TermModel) -> tuple[Array, Ints, Ints]:
     """The weights that are not zero, their terms' literals end to end, and each term's size."""
     terms = model.terms[1 : model.state["count"] + 1]
     sizes, live = (terms["end"] - terms["start"]).astype(np.int64), terms["weight"] != 0

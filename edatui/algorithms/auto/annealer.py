@@ -26,7 +26,7 @@ _STATE = np.dtype(
 )
 
 
-class Walk(NamedTuple):
+class MarkovChain(NamedTuple):
     state: Record
     memo: Record
     alphabet: Ints
@@ -40,60 +40,60 @@ class Walk(NamedTuple):
 
 
 @inline_kernel
-def _put(walk: Walk, position: int, symbol: int) -> None:
-    walk.memo.mark += mark_shift(position, symbol - walk.string[position])
-    walk.string[position] = symbol
+def _put(chain: MarkovChain, position: int, symbol: int) -> None:
+    chain.memo.mark += mark_shift(position, symbol - chain.string[position])
+    chain.string[position] = symbol
 
 
 @inline_kernel
-def _try_change(door: Record, walk: Walk, dice: Record, position: int) -> float:
-    size = walk.alphabet[position]
-    symbol = walk.string[position] + 1 + below(dice, size - 1)
-    _put(walk, position, symbol - size if symbol >= size else symbol)
-    return evaluate_once(door, walk.memo, walk.string)
+def _try_change(door: Record, chain: MarkovChain, dice: Record, position: int) -> float:
+    size = chain.alphabet[position]
+    symbol = chain.string[position] + 1 + below(dice, size - 1)
+    _put(chain, position, symbol - size if symbol >= size else symbol)
+    return evaluate_once(door, chain.memo, chain.string)
 
 
 @inline_kernel
-def _mend(door: Record, walk: Walk, dice: Record, moved: int, score: float) -> float:
+def _mend(door: Record, chain: MarkovChain, dice: Record, moved: int, score: float) -> float:
     """Make each change that lessens the violation, but for undoing the move, until feasible."""
-    place = below(dice, walk.order.size)
-    for _ in range(walk.order.size):
-        place = place + 1 if place + 1 < walk.order.size else 0
-        position = walk.order[place]
+    place = below(dice, chain.order.size)
+    for _ in range(chain.order.size):
+        place = place + 1 if place + 1 < chain.order.size else 0
+        position = chain.order[place]
         if position != moved:
-            symbol = walk.string[position]
-            tried = _try_change(door, walk, dice, position)
-            walk.state.mending -= 1
+            symbol = chain.string[position]
+            tried = _try_change(door, chain, dice, position)
+            chain.state.mending -= 1
             if tried >= FEASIBLE_FLOOR:
                 return tried
             if tried > score:
                 score = tried
             else:
-                _put(walk, position, symbol)
+                _put(chain, position, symbol)
     return score
 
 
 @fast_kernel
-def _wander(door: Record, walk: Walk, dice: Record, moves: int, until: int) -> int:
+def _try_moves(door: Record, chain: MarkovChain, dice: Record, moves: int, until: int) -> int:
     """Try up to `moves` changes. Gives how many are left."""
-    state, string = walk.state, walk.string
-    follow(walk.memo, string)
+    state, string = chain.state, chain.string
+    follow(chain.memo, string)
     while moves and door.evaluations < until and not stopped(door):
         moves -= 1
-        state.place = state.place + 1 if state.place + 1 < walk.order.size else 0
-        position = walk.order[state.place]
+        state.place = state.place + 1 if state.place + 1 < chain.order.size else 0
+        position = chain.order[state.place]
         symbol = string[position]
-        tried, feasible = _try_change(door, walk, dice, position), state.score >= FEASIBLE_FLOOR
-        mark = walk.memo.mark
+        tried, feasible = _try_change(door, chain, dice, position), state.score >= FEASIBLE_FLOOR
+        mark = chain.memo.mark
         state.mending = min(state.mending + 4, string.size)
         mends = feasible and VALUELESS < tried < FEASIBLE_FLOOR and state.mending > 0
         if mends:
-            copy_bytes(address_of(walk.backup), address_of(string), string.size)
-            tried = _mend(door, walk, dice, position, tried)
+            copy_bytes(address_of(chain.backup), address_of(string), string.size)
+            tried = _mend(door, chain, dice, position, tried)
         loss = state.score - tried
         chance = 0.9 if loss == 0 else 1.0
         if loss > 0 and tried >= FEASIBLE_FLOOR:
-            walk.losses[state.losses % walk.losses.size] = loss
+            chain.losses[state.losses % chain.losses.size] = loss
             state.losses += 1
             chance = np.exp(-loss / state.temperature)
         elif loss > 0:
@@ -102,12 +102,12 @@ def _wander(door: Record, walk: Walk, dice: Record, moves: int, until: int) -> i
             state.score = tried
             if tried >= state.best_score:
                 state.best_score = tried
-                copy_bytes(address_of(walk.best), address_of(string), string.size)
+                copy_bytes(address_of(chain.best), address_of(string), string.size)
         else:
             if mends:
-                copy_bytes(address_of(string), address_of(walk.backup), string.size)
-            walk.memo.mark = mark
-            _put(walk, position, symbol)
+                copy_bytes(address_of(string), address_of(chain.backup), string.size)
+            chain.memo.mark = mark
+            _put(chain, position, symbol)
     return moves
 
 
@@ -121,46 +121,46 @@ def temperature_for(losses: Floats, share: float) -> float:
     return float(unit * np.interp(share, passed, ladder))
 
 
-class Walker:
+class Annealer:
     """Heats and cools a string, each time for longer and from higher."""
 
     def __init__(self, search: Search, string: Strings, score: float) -> None:
         self._search, self._dice = search, new_dice(search.rng)
         order = np.flatnonzero(search.alphabet > 1)
         strings = string.copy(), string.copy(), string.copy()
-        self._walk = Walk(
+        self._chain = MarkovChain(
             new_record(_STATE)[0], new_memo(), search.alphabet, order, *strings, np.zeros(128)
         )
-        self._walk.state["score"] = self._walk.state["best_score"] = score
+        self._chain.state["score"] = self._chain.state["best_score"] = score
         self._until = 0
         self._cycles = self._anneal()
 
     @property
     def best(self) -> tuple[Strings, float]:
-        return self._walk.best, float(self._walk.state["best_score"])
+        return self._chain.best, float(self._chain.state["best_score"])
 
     def offer(self, string: Strings, score: float) -> None:
         """Begin the next cycle from this string, if it is the best so far."""
-        if score > self._walk.state["best_score"]:
-            self._walk.best[:], self._walk.state["best_score"] = string, score
+        if score > self._chain.state["best_score"]:
+            self._chain.best[:], self._chain.state["best_score"] = string, score
 
     def run(self, until: int) -> None:
         self._until = until
         next(self._cycles)
 
     def _anneal(self) -> Iterator[None]:
-        search, walk, state = self._search, self._walk, self._walk.state
+        search, chain, state = self._search, self._chain, self._chain.state
         sweep, sweeps = int((search.alphabet - 1).sum()), 4.0
         while True:
-            search.rng.shuffle(walk.order)
-            walk.string[:], state["score"] = self.best
-            coldest = min(0.2 / walk.order.size, _HOTTEST / 8)
+            search.rng.shuffle(chain.order)
+            chain.string[:], state["score"] = self.best
+            coldest = min(0.2 / chain.order.size, _HOTTEST / 8)
             for share in np.geomspace(min(_HOTTEST, sweeps / 200), coldest, _STAGES):
-                state["temperature"] = temperature_for(walk.losses[: state["losses"]], share)
+                state["temperature"] = temperature_for(chain.losses[: state["losses"]], share)
                 moves = int(sweeps * sweep / _STAGES) + 1
                 while moves:
                     # Repeats are free, so a turn is also limited in moves.
                     turn = min(moves, 4 * (self._until - search.evaluations) + 16)
-                    moves -= turn - _wander(search.door, walk, self._dice, turn, self._until)
+                    moves -= turn - _try_moves(search.door, chain, self._dice, turn, self._until)
                     yield
             sweeps *= _GROWTH

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edatui.algorithms.auto.network import Network
 from edatui.core.arrays import Array, Floats, Ints, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
+from edatui.models.terms.factor_graph import FactorGraph
 from edatui.numerics.dice import below
 
 #: The largest table, and the most cells of all messages together.
-MOST_CELLS, _STORE = 2**13, 2**22
+_MOST_CELLS, _STORE = 2**13, 2**22
 _WIDEST = 14
 # A position's `rank` is one of these, or its place in the breadth-first order.
 HELD, FREE, GONE = -1, -2, -3
@@ -36,39 +36,41 @@ class Buckets(NamedTuple):
     choices: Array
 
 
-def new_buckets(n: int) -> Buckets:
-    store = min(_STORE, n * MOST_CELLS) + n
+def new_buckets(n: int, symbols: int) -> Buckets:
+    # The table of a pair always fits, so that a tree is solved exactly on any alphabet.
+    cells = max(_MOST_CELLS, symbols**2)
+    store = min(_STORE, n * cells) + n
     return Buckets(
         np.zeros(n, NODE),
         np.zeros(n, np.int64),
         np.zeros((n, _WIDEST), np.int32),
-        np.zeros(MOST_CELLS),
-        np.zeros(MOST_CELLS, np.int64),
+        np.zeros(cells),
+        np.zeros(cells, np.int64),
         np.empty(store),
         np.empty(store, np.int8),
     )
 
 
 @inline_kernel
-def _links(network: Network, position: int) -> tuple[int, int]:
-    first = position * network.symbols
-    return network.literal_starts[first], network.literal_starts[first + network.symbols]
+def _links(graph: FactorGraph, position: int) -> tuple[int, int]:
+    first = position * graph.symbols
+    return graph.literal_starts[first], graph.literal_starts[first + graph.symbols]
 
 
 @fast_kernel
-def order_free(network: Network, nodes: Array, roots: Ints, order: Ints) -> int:
+def order_free(graph: FactorGraph, nodes: Array, roots: Ints, order: Ints) -> int:
     """Rank the FREE positions breadth first, from each root in turn. Gives their number."""
     count = done = 0
     for root in roots:
         if nodes[root].rank == FREE:
             nodes[root].rank, order[count], count = count, root, count + 1
         while done < count:
-            first, last = _links(network, order[done])
+            first, last = _links(graph, order[done])
             done += 1
             for link in range(first, last):
-                term = network.terms[link]
-                for at in range(network.term_starts[term], network.term_starts[term + 1]):
-                    other = network.positions[at]
+                term = graph.terms[link]
+                for at in range(graph.term_starts[term], graph.term_starts[term + 1]):
+                    other = graph.positions[at]
                     if nodes[other].rank == FREE:
                         nodes[other].rank, order[count], count = count, other, count + 1
     return count
@@ -89,52 +91,50 @@ def _admit(work: Buckets, alphabet: Ints, position: int, other: int, cells: int,
 
 
 @inline_kernel
-def _cell_of(network: Network, nodes: Array, steps: Ints, term: int) -> int:
+def _cell_of(graph: FactorGraph, nodes: Array, steps: Ints, term: int) -> int:
     """The cell where a term begins to count; -1 if a held symbol or an earlier table has it."""
     cell = 0
-    for at in range(network.term_starts[term], network.term_starts[term + 1]):
-        node = nodes[network.positions[at]]
+    for at in range(graph.term_starts[term], graph.term_starts[term + 1]):
+        node = nodes[graph.positions[at]]
         if node.rank == GONE:
             return -1
-        if node.rank == HELD and steps[network.positions[at]] != network.steps[at]:
+        if node.rank == HELD and steps[graph.positions[at]] != graph.steps[at]:
             return -1
-        cell += node.stride * network.steps[at]
+        cell += node.stride * graph.steps[at]
     return cell
 
 
 @inline_kernel
-def _choose_scope(network: Network, work: Buckets, steps: Ints, position: int, limit: int) -> int:
-    nodes, cells = work.nodes, network.alphabet[position]
+def _choose_scope(graph: FactorGraph, work: Buckets, steps: Ints, position: int, limit: int) -> int:
+    nodes, cells = work.nodes, graph.alphabet[position]
     nodes[position].stride, sender = 1, nodes[position].inbox
     while sender >= 0:
         for i in range(nodes[sender].width):
-            cells = _admit(work, network.alphabet, position, work.scopes[sender, i], cells, limit)
+            cells = _admit(work, graph.alphabet, position, work.scopes[sender, i], cells, limit)
         sender = nodes[sender].chain
-    first, last = _links(network, position)
+    first, last = _links(graph, position)
     for link in range(first, last):
-        term = network.terms[link]
-        if _cell_of(network, nodes, steps, term) >= 0:
-            for at in range(network.term_starts[term], network.term_starts[term + 1]):
-                cells = _admit(
-                    work, network.alphabet, position, network.positions[at], cells, limit
-                )
+        term = graph.terms[link]
+        if _cell_of(graph, nodes, steps, term) >= 0:
+            for at in range(graph.term_starts[term], graph.term_starts[term + 1]):
+                cells = _admit(work, graph.alphabet, position, graph.positions[at], cells, limit)
     return int(cells)
 
 
 @inline_kernel
-def _tabulate(network: Network, work: Buckets, steps: Ints, position: int, cells: int) -> None:
+def _tabulate(graph: FactorGraph, work: Buckets, steps: Ints, position: int, cells: int) -> None:
     """Fill the table with the sum of the position's terms, by a zeta transform."""
     table = work.table
     for cell in range(cells):
         table[cell] = 0.0
-    first, last = _links(network, position)
+    first, last = _links(graph, position)
     for link in range(first, last):
-        cell = _cell_of(network, work.nodes, steps, network.terms[link])
+        cell = _cell_of(graph, work.nodes, steps, graph.terms[link])
         if cell >= 0:
-            table[cell] += network.weights[network.terms[link]]
+            table[cell] += graph.weights[graph.terms[link]]
     for i in range(work.nodes[position].width):
         other = work.scopes[position, i]
-        stride, size = work.nodes[other].stride, network.alphabet[other]
+        stride, size = work.nodes[other].stride, graph.alphabet[other]
         for block in range(0, cells, stride * size):
             for step in range(1, size):
                 for cell in range(block, block + stride):
@@ -179,17 +179,17 @@ def _post(work: Buckets, sender: int) -> None:
 
 @fast_kernel
 def eliminate(
-    network: Network, work: Buckets, dice: Record, steps: Ints, count: int, most_cells: int
+    graph: FactorGraph, work: Buckets, dice: Record, steps: Ints, count: int, most_cells: int
 ) -> int:
     """Optimise `steps` on the `count` ordered positions. Gives the cells that it went through."""
-    nodes, alphabet, used = work.nodes, network.alphabet, 0
+    nodes, alphabet, used = work.nodes, graph.alphabet, 0
     for rank in range(count - 1, -1, -1):
         position = work.order[rank]
         node, size, cells = nodes[position], alphabet[position], 0
         if node.rank != HELD:
             limit = min(most_cells, (work.messages.size - used) // (rank + 1) * size)
-            cells = _choose_scope(network, work, steps, position, limit)
-            _tabulate(network, work, steps, position, cells)
+            cells = _choose_scope(graph, work, steps, position, limit)
+            _tabulate(graph, work, steps, position, cells)
         sender = node.inbox
         while sender >= 0:
             following = nodes[sender].chain

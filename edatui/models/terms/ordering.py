@@ -4,23 +4,23 @@ import heapq
 
 import numpy as np
 
-from edatui.algorithms.auto.network import Network
-from edatui.algorithms.auto.structure import pairs_within
 from edatui.core.arrays import Ints
+from edatui.models.terms.factor_graph import FactorGraph
+from edatui.models.terms.structure import pairs_within
 
 
-def least_degree_order(network: Network, widest: int, rng: np.random.Generator) -> Ints:
+def least_degree_order(graph: FactorGraph, widest: int, rng: np.random.Generator) -> Ints:
     """Positions, the last to be eliminated first, such that none has over `widest` neighbours.
 
     Where all have more, the busiest one near the thinnest is left out, to be held.
     """
-    near: list[set[int]] = [set() for _ in network.alphabet]
-    for first, second in pairs_within(network.positions, np.diff(network.term_starts)).tolist():
+    near: list[set[int]] = [set() for _ in graph.alphabet]
+    for first, second in pairs_within(graph.positions, np.diff(graph.term_starts)).tolist():
         near[first].add(second)
         near[second].add(first)
-    luck = rng.random(len(near)).tolist()
-    waiting = set(np.flatnonzero(network.alphabet > 1).tolist())
-    queue = sorted((len(near[position]), luck[position], position) for position in waiting)
+    tie_break = rng.random(len(near)).tolist()
+    waiting = set(np.flatnonzero(graph.alphabet > 1).tolist())
+    queue = sorted((len(near[position]), tie_break[position], position) for position in waiting)
     order = []
     while queue:
         degree, _, position = queue[0]
@@ -28,7 +28,7 @@ def least_degree_order(network: Network, widest: int, rng: np.random.Generator) 
             heapq.heappop(queue)
             continue
         if degree > widest:
-            position = max(near[position], key=lambda other: len(near[other]) + luck[other])
+            position = max(near[position], key=lambda other: len(near[other]) + tie_break[other])
         else:
             order.append(position)
         waiting.remove(position)
@@ -36,5 +36,5 @@ def least_degree_order(network: Network, widest: int, rng: np.random.Generator) 
             if degree <= widest:
                 near[other] |= near[position]
             near[other] -= {position, other}
-            heapq.heappush(queue, (len(near[other]), luck[other], other))
+            heapq.heappush(queue, (len(near[other]), tie_break[other], other))
     return np.array(order[::-1], np.int64)

@@ -7,7 +7,7 @@ from edatui.core.arrays import Strings
 _KEPT, _KEPT_SYMBOLS = 16, 2**18
 
 
-class Records:
+class Incumbent:
     def __init__(self, string: Strings, score: float) -> None:
         #: The latest strings that were each the best when found.
         self.strings = deque([string.copy()], min(_KEPT, _KEPT_SYMBOLS // string.size + 1))
@@ -17,7 +17,7 @@ class Records:
     def best(self) -> Strings:
         return self.strings[-1]
 
-    def note(self, string: Strings, score: float) -> bool:
+    def offer(self, string: Strings, score: float) -> bool:
         """Keep a copy of the string if it is better than all before, and say whether it is."""
         if score <= self.score:
             return False

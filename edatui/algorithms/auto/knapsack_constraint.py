@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.records import Records
+from edatui.algorithms.auto.incumbent import Incumbent
 from edatui.core.arrays import Bools, Floats, Ints, Strings
 from edatui.core.door import FEASIBLE_FLOOR, violations_of
 from edatui.core.search import Search
@@ -18,7 +18,7 @@ _BATCH = 32
 _CORE, _MOST_STATES = 64, 4096
 
 
-def ration(search: Search, records: Records, infeasible: Strings) -> Iterator[None]:
+def solve_as_knapsack(search: Search, incumbent: Incumbent, infeasible: Strings) -> Iterator[None]:
     """Try the best string within the budget, unless the constraint turns out not to be one."""
     rows = np.arange(search.n)
     exists = np.arange(search.symbols) < search.alphabet[:, None]
@@ -27,7 +27,7 @@ def ration(search: Search, records: Records, infeasible: Strings) -> Iterator[No
     # A change that reaches feasibility hides its cost, so it is retried from the dearest string.
     for _ in range(2):
         unknown = (np.isnan(costs) & exists).any(axis=1)
-        scores = yield from _neighbours(search, records, string, exists & unknown[:, None])
+        scores = yield from _neighbours(search, incumbent, string, exists & unknown[:, None])
         costs[unknown] = (violations_of(scores) - excess)[unknown]
         costs[rows[unknown], string[unknown]] = 0
         dearest = np.nanargmax(costs, axis=1).astype(np.int8)
@@ -40,10 +40,10 @@ def ration(search: Search, records: Records, infeasible: Strings) -> Iterator[No
     cheapest = costs.argmin(axis=1).astype(np.int8)
     room = -excess - costs[rows, cheapest].sum()
     base = search.evaluate(cheapest)
-    records.note(cheapest, base)
+    incumbent.offer(cheapest, base)
     if not base > FEASIBLE_FLOOR:
         return
-    scores = yield from _neighbours(search, records, cheapest, exists)
+    scores = yield from _neighbours(search, incumbent, cheapest, exists)
     scores[rows, cheapest] = base
     usable = np.abs(scores) < -FEASIBLE_FLOOR / 2**30
     gains = np.where(usable, scores - base, -np.inf)
@@ -52,14 +52,14 @@ def ration(search: Search, records: Records, infeasible: Strings) -> Iterator[No
     for margin in (1e-9, -1e-6) if usable.any(axis=1).all() else ():
         string = best_within(gains, costs, max(room + margin * (room + excess), 0)).astype(np.int8)
         score = search.evaluate(string)
-        records.note(string, score)
+        incumbent.offer(string, score)
         yield
         if score >= FEASIBLE_FLOOR:
             return
 
 
 def _neighbours(
-    search: Search, records: Records, string: Strings, wanted: Bools
+    search: Search, incumbent: Incumbent, string: Strings, wanted: Bools
 ) -> Generator[None, None, Floats]:
     """The score of each wanted change of one symbol; NaN for the others."""
     scores = np.full(wanted.shape, np.nan)
@@ -69,7 +69,7 @@ def _neighbours(
         strings = string[None].repeat(positions.size, axis=0)
         strings[np.arange(positions.size), positions] = symbols
         scores[positions, symbols] = batch = search.evaluate(strings)
-        records.note(strings[batch.argmax()], batch.max())
+        incumbent.offer(strings[batch.argmax()], batch.max())
         yield
     return scores
 

@@ -4,19 +4,18 @@ import math
 
 import numpy as np
 
-from edatui.algorithms.auto import elimination
-from edatui.algorithms.auto.annealing import Melt, anneal, new_melt
-from edatui.algorithms.auto.network import gain_of, network_of
-from edatui.algorithms.auto.ordering import least_degree_order
-from edatui.algorithms.auto.terms import Model
 from edatui.core.arrays import Bools, Floats, Ints
 from edatui.core.search import Search
+from edatui.models.terms import elimination
+from edatui.models.terms.annealing import AnnealingState, anneal, new_annealing_state
+from edatui.models.terms.factor_graph import FactorGraph, gain_of
+from edatui.models.terms.ordering import least_degree_order
 from edatui.numerics.dice import new_dice
 
 #: The largest tables where a graph is not thin as a whole: to polish a string, and to cross two.
 _QUICK_CELLS, _CROSSING_CELLS = 2**5, 2**8
 #: The rounds of the knock-out.
-_LADDER = 12
+_BRACKET_ROUNDS = 12
 #: The careful order is made in Python, which would be slow to stop on a larger model.
 _MOST_ORDERED = 30_000
 #: Rounds after which larger tables, in a better order, get half of the work, if they can take
@@ -28,9 +27,9 @@ _FEWEST_SWEEPS, _MOST_SWEEPS = 30, 3000
 class Solver:
     """Eliminates where the graph is thin. Elsewhere it anneals, and crosses the results exactly."""
 
-    def __init__(self, search: Search, model: Model) -> None:
-        self._search, self._model, self._dice = search, model, new_dice(search.rng)
-        self._buckets = elimination.new_buckets(search.n)
+    def __init__(self, search: Search, graph: FactorGraph) -> None:
+        self._search, self._dice = search, new_dice(search.rng)
+        self._buckets = elimination.new_buckets(search.n, search.symbols)
         self._variable = search.alphabet > 1
         #: The best string, as steps from the reference, and what the model expects it to gain.
         self.best, self.gain = np.zeros(search.n, np.int64), 0.0
@@ -39,24 +38,24 @@ class Solver:
         #: Roughly the inner steps made so far: a clock that is the same on every machine.
         self.work = 0
         self._thin = True
-        self.reload(self.best)
+        self.load(graph, self.best)
 
-    def reload(self, start: Ints) -> None:
-        """Take in the model's changes, and begin again from `start`."""
-        self.network = network_of(self._model, self._search.alphabet)
-        self.best, self.gain, self.exact = start, gain_of(self.network, start), False
-        self._melt: Melt | None = None
-        self._ladder: list[Ints | None] = []
+    def load(self, graph: FactorGraph, start: Ints) -> None:
+        """Search this graph from now on, beginning at `start`."""
+        self.graph = graph
+        self.best, self.gain, self.exact = start, gain_of(self.graph, start), False
+        self._annealing: AnnealingState | None = None
+        self._bracket: list[Ints | None] = []
         self._rounds = 0
         self._order: Ints | None = None
-        small = self._search.n + self.network.terms.size <= _MOST_ORDERED
+        small = self._search.n + self.graph.terms.size <= _MOST_ORDERED
         self._careful_work = 0.0 if small else math.inf
-        self.work += 4 * self.network.terms.size
+        self.work += 4 * self.graph.terms.size
 
     def improve_within(self, free: Bools) -> None:
         """Optimise the free positions of the best string, or a thin part of them."""
         steps = self.best.copy()
-        cells = elimination.MOST_CELLS if self._thin else _QUICK_CELLS
+        cells = self._buckets.table.size if self._thin else _QUICK_CELLS
         whole = self._eliminate(steps, free & self._variable, cells)
         self.exact = whole and bool(free.all())
         self._thin = whole or self._search.rng.random() < 1 / 8
@@ -65,7 +64,7 @@ class Solver:
     def search_on(self) -> None:
         """One more round of search."""
         self._rounds += 1
-        if self._rounds == 1 or not self.network.weights.size:
+        if self._rounds == 1 or not self.graph.weights.size:
             self.improve_within(np.ones(self._search.n, np.bool_))
             return
         if self._rounds >= _QUICK_ROUNDS and self._careful_work < self.work / 2:
@@ -76,25 +75,33 @@ class Solver:
         steps = self._annealed(min(_FEWEST_SWEEPS + 2 * self._rounds, longest))
         self._eliminate(steps, self._variable, _QUICK_CELLS)
         # Strings are crossed with equals, as in a knock-out, so that the best is not all they meet.
-        for height, rival in enumerate([*self._ladder, None]):
+        for height, rival in enumerate([*self._bracket, None]):
             if rival is None:
-                self._ladder[height : height + 1] = [steps]
+                self._bracket[height : height + 1] = [steps]
                 break
-            steps, self._ladder[height] = self._cross(steps, rival), None
-        del self._ladder[_LADDER:]
+            steps, self._bracket[height] = self._cross(steps, rival), None
+        del self._bracket[_BRACKET_ROUNDS:]
         self._consider(self._cross(self.best, steps))
+
+    def search_for(self, work: float) -> None:
+        """One round or more, until this much work is done or the optimum is known."""
+        enough = self.work + work
+        while not (self.exact or self._search.stopped):
+            self.search_on()
+            if self.work >= enough:
+                break
 
     def sample(self) -> Ints:
         """A local optimum of the model, unrelated to those before."""
         return self._annealed(_FEWEST_SWEEPS)
 
     def _consider(self, steps: Ints) -> None:
-        if (gain := gain_of(self.network, steps)) >= self.gain:
+        if (gain := gain_of(self.graph, steps)) >= self.gain:
             self.best, self.gain = steps, gain
 
     def _cross(self, first: Ints, second: Ints) -> Ints:
         """The best string that keeps what two have in common (after Chicano and others, 2019)."""
-        child = max(first, second, key=lambda steps: gain_of(self.network, steps)).copy()
+        child = max(first, second, key=lambda steps: gain_of(self.graph, steps)).copy()
         self._eliminate(child, first != second, _CROSSING_CELLS)
         return child
 
@@ -104,40 +111,44 @@ class Solver:
         nodes[:] = (elimination.HELD, 0, -1, -1, 0, 0)
         nodes["rank"][free] = elimination.FREE
         roots = self._search.rng.permutation(np.flatnonzero(free))
-        count = elimination.order_free(self.network, nodes, roots, buckets.order)
-        used = elimination.eliminate(self.network, buckets, self._dice, steps, count, cells)
-        self.work += 4 * used + 4 * self.network.terms.size + 10_000
+        count = elimination.order_free(self.graph, nodes, roots, buckets.order)
+        used = elimination.eliminate(self.graph, buckets, self._dice, steps, count, cells)
+        self.work += 4 * used + 4 * self.graph.terms.size + 10_000
         return bool((nodes["rank"] == elimination.GONE).sum() == count)
 
     def _eliminate_carefully(self) -> Ints:
         """Solve a nearly thin graph, for random symbols at the few positions that are left out."""
         search, buckets, before = self._search, self._buckets, self.work
         if self._order is None:
-            widest = int(math.log(elimination.MOST_CELLS, search.symbols)) - 1
-            self._order = least_degree_order(self.network, widest, search.rng)
+            widest = int(math.log(buckets.table.size, search.symbols)) - 1
+            self._order = least_degree_order(self.graph, widest, search.rng)
         order = self._order
         steps: Ints = search.rng.integers(0, search.alphabet)
         if np.count_nonzero(self._variable) - order.size > _MOST_HELD:
             self._careful_work = math.inf
         buckets.nodes[:] = (elimination.HELD, 0, -1, -1, 0, 0)
         buckets.nodes["rank"][order], buckets.order[: order.size] = np.arange(order.size), order
-        work = self.network, buckets, self._dice, steps, order.size, elimination.MOST_CELLS
+        work = self.graph, buckets, self._dice, steps, order.size, buckets.table.size
         self.work += 4 * elimination.eliminate(*work) + 10_000
         self.exact = not (buckets.nodes["rank"][self._variable] == elimination.HELD).any()
         self._careful_work += self.work - before
         return steps
 
     def _annealed(self, sweeps: int) -> Ints:
-        if self._melt is None:
-            self._melt = new_melt(self.network)
-            self._hot, self._cold = self._temperature_range(self._melt.worth)
+        if self._annealing is None:
+            self._annealing = new_annealing_state(self.graph)
+            self._hot, self._cold = self._temperature_range(self._annealing.worth)
+        # A sweep tries one symbol at each position, so a larger alphabet needs more of them.
+        sweeps *= self._search.symbols - 1
         temperatures = 1 / np.linspace(self._hot**-0.5, self._cold**-0.5, sweeps) ** 2
         temperatures[0] = np.inf
-        self.work += anneal(self._search.door, self.network, self._melt, self._dice, temperatures)
-        return self._melt.steps.copy()
+        self.work += anneal(
+            self._search.door, self.graph, self._annealing, self._dice, temperatures
+        )
+        return self._annealing.steps.copy()
 
     def _temperature_range(self, worth: Floats) -> tuple[float, float]:
         """From what single changes cost at the reference, which is a local optimum."""
-        losses = np.abs(worth[worth != 0] if worth.any() else self.network.weights)
+        losses = np.abs(worth[worth != 0] if worth.any() else self.graph.weights)
         typical, small = np.quantile(losses, [0.5, 0.1])
         return typical / 2, max(small, typical / 8) / 6
