@@ -1,7 +1,7 @@
 """What a search optimises: a function of strings, and the facts about it."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -11,6 +11,8 @@ import numpy as np
 from edatui.core.arrays import Array, Ints
 from edatui.core.errors import InputError
 from edatui.core.limits import MAX_CELLS, MAX_POSITIONS, MAX_SYMBOLS
+from edatui.core.space.layout import Layout
+from edatui.core.space.space import Space
 from edatui.jit.kernel import is_compiled
 
 Sense = Literal["max", "min"]
@@ -22,7 +24,8 @@ class Objective:
     """`function(x)` or `function(x, data)` gives the value of a string; it may be a kernel."""
 
     function: Callable[..., Any]
-    n: int
+    #: The number of positions. Given a space instead, `n`, `alphabet` and `labels` follow from it.
+    n: Any
     _: KW_ONLY
     #: Arrays and numbers, in a tuple or a named tuple.
     data: tuple[Any, ...] = ()
@@ -48,12 +51,15 @@ class Objective:
     noisy: bool = False
     #: Whether `function` takes one string to a row, and gives one value for each.
     vectorized: bool = False
+    #: The space that was given as `n`. A function that is no kernel then gets a configuration.
+    space: Space | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.function):
             raise InputError(f"the objective must be a function, not {self.function!r}")
         if self.constraint is not None and not callable(self.constraint):
             raise InputError(f"the constraint must be a function, not {self.constraint!r}")
+        self._adopt_space()
         check_positions(self.n)
         if self.sense not in ("max", "min"):
             raise InputError(f"sense must be 'max' or 'min', not {self.sense!r}")
@@ -71,9 +77,32 @@ class Objective:
         if self.labels is not None and len(self.labels) != self.n:
             raise InputError(f"there are {len(self.labels)} labels for {self.n} positions")
 
+    def _adopt_space(self) -> None:
+        space = Space.of(self.n) if isinstance(self.n, Mapping | Space) else self.space
+        if space is None:
+            return
+        # `dataclasses.replace` passes on what followed from the earlier space.
+        earlier = self.space or space
+        is_default = isinstance(self.alphabet, int) and self.alphabet == 2
+        if not is_default and self.alphabet is not earlier.layout.alphabet:
+            raise InputError("a space lists each variable's values, so leave alphabet out")
+        if self.labels is not None and self.labels is not earlier.labels:
+            raise InputError("a space names its variables, so leave labels out")
+        alphabet = space.layout.alphabet
+        vars(self).update(space=space, n=alphabet.size, alphabet=alphabet, labels=space.labels)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self.space.layout if self.space else Layout.plain(self.sizes)
+
     @cached_property
     def sizes(self) -> Ints:
         """The number of symbols at each position."""
+        if _lists_choices(self.alphabet):
+            raise InputError(
+                "alphabet is the number of symbols, not their values; to name values, give a "
+                'space in place of n, such as {"opt": ["O2", "O3"], "tile": [8, 16, 32]}'
+            )
         given = np.asarray(self.alphabet)
         if given.dtype.kind not in "iu" or given.shape not in ((), (self.n,)):
             raise InputError(f"alphabet must be a whole number, or a list of {self.n} of them")
@@ -93,6 +122,12 @@ class Objective:
 
     def declared_parts(self) -> Groups | None:
         return self.parts() if callable(self.parts) else self.parts
+
+
+def _lists_choices(alphabet: object) -> bool:
+    if isinstance(alphabet, list | tuple):
+        return any(issubclass(kind, Iterable) for kind in set(map(type, alphabet)))
+    return isinstance(alphabet, str | Mapping)
 
 
 def check_positions(n: object) -> None:

@@ -1,0 +1,1 @@
+"""Named variables, and how their configurations are coded as strings."""
