@@ -191,7 +191,7 @@ def study(
         result = job.execute()
     if job.error:
         job.error.result = result
-    spent = (c.cell.budget for c in job.courses for _, o in c.measured if o.stop == "budget")
+    spent = (c.cell.budget for c in job.schedules for _, o in c.measured if o.stop == "budget")
     _pass_on_ending(job, None if budget else next(spent, None))
     return result
 

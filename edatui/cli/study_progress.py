@@ -25,9 +25,9 @@ def _draw(job: Study) -> StudyResult:
         task = bar.add_task("")
 
         def show() -> None:
-            status = job.status()
-            done, total = status.runs_done, status.runs_done + status.runs_left
-            bar.update(task, description=progress_text(status), completed=done, total=total)
+            progress = job.progress()
+            done, total = progress.runs_done, progress.runs_done + progress.runs_left
+            bar.update(task, description=progress_text(progress), completed=done, total=total)
 
         return job.execute(show)
 
@@ -38,7 +38,7 @@ def _log(job: Study) -> StudyResult:
     def show() -> None:
         nonlocal due
         if (passed := time.monotonic() - started) > due:
-            say(progress_text(job.status()))
+            say(progress_text(job.progress()))
             due = passed + min(passed, _LONGEST_LOG_SECONDS)
 
     return job.execute(show)

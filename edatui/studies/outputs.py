@@ -11,38 +11,38 @@ from typing import Any
 from edatui.core.errors import EdatuiWarning, InputError
 from edatui.core.text import inert
 from edatui.session import ioh
-from edatui.studies.course import Course
 from edatui.studies.curves import charts
 from edatui.studies.report import Comparison, Growth, StudyResult, Summary
+from edatui.studies.schedule import CellSchedule
 
 NAMES = ("runs.csv", "cells.csv", "growth.csv", "comparisons.csv", "ioh", "plots")
 _RUN_KEYS = ("problem", "algorithm", "n", "population", "phase", "seed")
 _RUN_FIGURES = ("solved", "stop", "evaluations", "best_at", "value", "seconds", "error")
 
 
-def write(folder: Path, courses: list[Course], result: StudyResult) -> None:
-    """All of it follows from the logbook, so writing it again loses nothing."""
+def write(folder: Path, schedules: list[CellSchedule], result: StudyResult) -> None:
+    """All of it follows from the store, so writing it again loses nothing."""
     try:
-        _write_csv(folder / "runs.csv", _RUN_KEYS + _RUN_FIGURES, _run_rows(courses))
+        _write_csv(folder / "runs.csv", _RUN_KEYS + _RUN_FIGURES, _run_rows(schedules))
         for name, kind in (("cells", Summary), ("growth", Growth), ("comparisons", Comparison)):
             header = [field.name for field in dataclasses.fields(kind)]
             rows = ([row[key] for key in header] for row in getattr(result, name))
             _write_csv(folder / f"{name}.csv", header, rows)
         # Whoever interrupts a study should not wait for the rest.
         if result.complete:
-            _write_ioh(folder / "ioh", courses, result)
+            _write_ioh(folder / "ioh", schedules, result)
             _write_plots(folder / "plots", result)
     except OSError as error:
         raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from error
 
 
-def _run_rows(courses: list[Course]) -> Iterator[list[Any]]:
-    for course in courses:
-        cell = course.cell
-        for phase, runs in (("bisection", course.probes), ("measurement", course.measured)):
-            for trial, outcome in runs:
-                keys = [cell.problem_label, cell.algorithm_label, cell.n, trial.population]
-                yield [*keys, phase, trial.seed, *(getattr(outcome, key) for key in _RUN_FIGURES)]
+def _run_rows(schedules: list[CellSchedule]) -> Iterator[list[Any]]:
+    for schedule in schedules:
+        cell = schedule.cell
+        for phase, runs in (("bisection", schedule.probes), ("measurement", schedule.measured)):
+            for key, outcome in runs:
+                keys = [cell.problem_label, cell.algorithm_label, cell.n, key.population]
+                yield [*keys, phase, key.seed, *(getattr(outcome, key) for key in _RUN_FIGURES)]
 
 
 def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -58,12 +58,12 @@ def _csv_cell(value: Any) -> Any:
     return inert(value) if isinstance(value, str) else value
 
 
-def _write_ioh(folder: Path, courses: list[Course], result: StudyResult) -> None:
+def _write_ioh(folder: Path, schedules: list[CellSchedule], result: StudyResult) -> None:
     """The measured runs only."""
     entries = (
-        ioh.Entry(cell.problem, course.cell.sense, result.label(cell), cell.n, outcome.trace())
-        for course, cell in zip(courses, result.cells, strict=True)
-        for _, outcome in course.measured
+        ioh.Entry(cell.problem, schedule.cell.sense, result.label(cell), cell.n, outcome.trace())
+        for schedule, cell in zip(schedules, result.cells, strict=True)
+        for _, outcome in schedule.measured
         if cell.n <= ioh.MAX_DIMENSION
     )
     ioh.write_runs(folder, entries)

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from edatui.studies.course import Bisection, Course
 from edatui.studies.design import Design
+from edatui.studies.runs import Outcome
+from edatui.studies.schedule import Bisection, CellSchedule
 from edatui.studies.statistics import holm, power_law, quantile, rank_test
-from edatui.studies.trial import Outcome
 
 #: A rank test below this names the better algorithm.
 SIGNIFICANCE = 0.05
@@ -177,43 +177,43 @@ def _fits(problem: str, algorithm: str, cells: list[Summary]) -> Iterator[Growth
             )
 
 
-def report(design: Design, courses: list[Course]) -> StudyResult:
-    runs = [[outcome for _, outcome in course.measured] for course in courses]
+def report(design: Design, schedules: list[CellSchedule]) -> StudyResult:
+    runs = [[outcome for _, outcome in schedule.measured] for schedule in schedules]
     output = design.options.output
     return StudyResult(
-        list(map(_summary, courses, runs)),
-        all(course.done for course in courses),
+        list(map(_summary, schedules, runs)),
+        all(schedule.done for schedule in schedules),
         str(output) if output else None,
         bool(design.options.populations),
-        [[_rank(c, outcome) for outcome in own] for c, own in zip(courses, runs, strict=True)],
+        [[_rank(c, outcome) for outcome in own] for c, own in zip(schedules, runs, strict=True)],
     )
 
 
-def _shortfall(course: Course, outcome: Outcome) -> float:
+def _shortfall(schedule: CellSchedule, outcome: Outcome) -> float:
     """The run's value, turned so that less is better."""
     if outcome.value is None:
         return math.inf
-    return -outcome.value if course.cell.sense == "max" else outcome.value
+    return -outcome.value if schedule.cell.sense == "max" else outcome.value
 
 
-def _rank(course: Course, outcome: Outcome) -> tuple[float, float]:
+def _rank(schedule: CellSchedule, outcome: Outcome) -> tuple[float, float]:
     """Solved runs by their evaluations, then the others by their value."""
-    return (0, outcome.evaluations) if outcome.solved else (1, _shortfall(course, outcome))
+    return (0, outcome.evaluations) if outcome.solved else (1, _shortfall(schedule, outcome))
 
 
-def _summary(course: Course, runs: list[Outcome]) -> Summary:
-    cell = course.cell
+def _summary(schedule: CellSchedule, runs: list[Outcome]) -> Summary:
+    cell = schedule.cell
     solved = sum(run.solved for run in runs)
     times = [run.evaluations if run.solved else math.inf for run in runs]
     sign = -1 if cell.sense == "max" else 1
-    values = [sign * _shortfall(course, run) for run in runs]
+    values = [sign * _shortfall(schedule, run) for run in runs]
     valued = bool(values) and all(map(math.isfinite, values))
     return Summary(
         problem=cell.problem_label,
         algorithm=cell.algorithm_label,
         n=cell.n,
-        population=None if course.bisection == "searching" else course.population,
-        bisection=course.bisection,
+        population=None if schedule.bisection == "searching" else schedule.population,
+        bisection=schedule.bisection,
         target=cell.target,
         runs=len(runs),
         solved=solved,

@@ -12,12 +12,12 @@ from edatui.engine.run import Run
 from edatui.engine.standings import leader_of
 from edatui.engine.watchdog import watchdog
 from edatui.studies import outputs
-from edatui.studies.course import Course
 from edatui.studies.design import Design
-from edatui.studies.logbook import Logbook
+from edatui.studies.progress import StudyProgress, progress_of
 from edatui.studies.report import StudyResult, report
-from edatui.studies.status import Status, status_of
-from edatui.studies.trial import Job, Outcome, Performer, Trial
+from edatui.studies.runs import Job, Outcome, RunExecutor, RunKey
+from edatui.studies.schedule import CellSchedule
+from edatui.studies.store import StudyStore
 from edatui.workers.pools import JobFailure, start_workers
 
 _POLL_SECONDS = 0.1
@@ -30,19 +30,21 @@ class Study:
 
     def __init__(self, design: Design) -> None:
         self.design, folder = design, design.options.output
-        self._logbook = Logbook(folder, design.identity(), outputs.NAMES) if folder else None
+        self._store = StudyStore(folder, design.identity(), outputs.NAMES) if folder else None
         try:
-            self._outcomes = self._logbook.read() if self._logbook else {}
+            self._outcomes = self._store.read() if self._store else {}
             self._check_objectives()
-            self.courses = [Course(design, i, self._outcomes) for i in range(len(design.cells))]
+            self.schedules = [
+                CellSchedule(design, i, self._outcomes) for i in range(len(design.cells))
+            ]
         except BaseException:
-            self._close_logbook()
+            self._close_store()
             raise
         #: The runs that the folder already held.
         self.inherited = len(self._outcomes)
         # Small sizes come first: they are quick, and tell how long the others will take.
-        self._open = sorted((c for c in self.courses if not c.done), key=lambda c: c.cell.n)
-        self._performer = Performer(design.cells)
+        self._open = sorted((c for c in self.schedules if not c.done), key=lambda c: c.cell.n)
+        self._executor = RunExecutor(design.cells)
         self._thread = threading.Thread(target=self._work, name="edatui-study", daemon=True)
         self._interrupted = threading.Event()
         self._lock = threading.Lock()
@@ -57,11 +59,11 @@ class Study:
     def _check_objectives(self) -> None:
         """A function or a program may have been edited since the folder was written."""
         checked = set()
-        for trial, outcome in self._outcomes.items():
-            cell = self.design.cells[trial.cell]
+        for key, outcome in self._outcomes.items():
+            cell = self.design.cells[key.cell]
             if outcome.value is not None and not outcome.noisy and id(cell.problem) not in checked:
                 checked.add(id(cell.problem))
-                plan = cell.plan(trial.population, trial.seed)
+                plan = cell.plan(key.population, key.seed)
                 best = leader_of(outcome.best, outcome.value, 0, plan.objective.sign)
                 check_same_value(plan, self.design.options.output, best)
 
@@ -98,39 +100,41 @@ class Study:
                 self._result = self.report()
                 self.error = self.error or self._failed_runs()
                 try:
-                    if self._logbook:
-                        outputs.write(self._logbook.folder, self.courses, self._result)
+                    if self._store:
+                        outputs.write(self._store.folder, self.schedules, self._result)
                 except EdatuiError as error:
                     self.error = self.error or error
                 finally:
-                    self._close_logbook()
+                    self._close_store()
             return self._result
 
     def report(self) -> StudyResult:
         """The figures so far."""
-        return report(self.design, self.courses)
+        return report(self.design, self.schedules)
 
-    def repeat(self, trial: Trial, outcome: Outcome) -> Run:
+    def repeat(self, key: RunKey, outcome: Outcome) -> Run:
         """One of its runs again, recorded in memory. A run is a function of its seed."""
-        cell = self.design.cells[trial.cell]
+        cell = self.design.cells[key.cell]
         if outcome.stop == "time":
             cell = dataclasses.replace(cell, budget=max(outcome.evaluations, 1))
         cell = dataclasses.replace(cell, time=None)
-        return Run(cell.plan(trial.population, trial.seed, watched=True))
+        return Run(cell.plan(key.population, key.seed, watched=True))
 
-    def _close_logbook(self) -> None:
-        if self._logbook:
-            self._logbook.close()
+    def _close_store(self) -> None:
+        if self._store:
+            self._store.close()
 
     def _failed_runs(self) -> EdatuiError | None:
-        failed = [(c, t, o) for c in self.courses for t, o in c.probes + c.measured if o.error]
+        failed = [
+            (s.cell, k, o) for s in self.schedules for k, o in s.probes + s.measured if o.error
+        ]
         if not failed:
             return None
-        course, trial, outcome = failed[0]
+        cell, key, outcome = failed[0]
         return ObjectiveError(
             f"{len(failed)} of the runs ended in an error, and count as unsolved. The first, "
-            f"{course.cell.algorithm_at(trial.population).spec()} on {course.cell.problem.spec()} "
-            f"with seed {trial.seed}: {outcome.error}"
+            f"{cell.algorithm_at(key.population).spec()} on {cell.problem.spec()} "
+            f"with seed {key.seed}: {outcome.error}"
         )
 
     def _work(self) -> None:
@@ -139,7 +143,7 @@ class Study:
             if self._open and (options.workers > 1 or options.scheduler):
                 self._work_on_workers()
             while self._open and not self._interrupted.is_set() and (job := self._next_job()):
-                self._take_in(job, self._performer(job, self._follow))
+                self._take_in(job, self._executor(job, self._follow))
         except EdatuiError as error:
             self.error = error
         except Exception as error:
@@ -152,7 +156,7 @@ class Study:
 
     def _work_on_workers(self) -> None:
         options = self.design.options
-        with start_workers(self._performer, options.workers, options.scheduler) as workers:
+        with start_workers(self._executor, options.workers, options.scheduler) as workers:
             while self._open and not self._interrupted.is_set():
                 self._workers = workers.size
                 while workers.idle and (job := self._next_job()):
@@ -163,19 +167,19 @@ class Study:
     def _next_job(self) -> Job | None:
         """A run that is sure to count, or else one that a failure in bisection may make moot."""
         sure = (c for c in self._open if c.has_work and not (c.probing and c.jobs_out))
-        course = next(sure, None) or next((c for c in self._open if c.has_work), None)
-        return course.take_job(self._workers) if course else None
+        schedule = next(sure, None) or next((c for c in self._open if c.has_work), None)
+        return schedule.take_job(self._workers) if schedule else None
 
     def _take_in(self, job: Job, outcomes: list[Outcome] | JobFailure) -> None:
-        course = self.courses[job.trials[0].cell]
-        course.jobs_out -= 1
+        schedule = self.schedules[job.keys[0].cell]
+        schedule.jobs_out -= 1
         if isinstance(outcomes, JobFailure):
-            if len(job.trials) > 1:
-                course.send_again_singly(job)
+            if len(job.keys) > 1:
+                schedule.send_again_singly(job)
                 return
             outcomes = [Outcome(stop="error", error=outcomes.value)]
-        runs: list[tuple[Trial, Outcome]] = [
-            run for run in zip(job.trials, outcomes, strict=False) if run[1].stop != "interrupted"
+        runs: list[tuple[RunKey, Outcome]] = [
+            run for run in zip(job.keys, outcomes, strict=False) if run[1].stop != "interrupted"
         ]
         if len(runs) < len(outcomes):
             # The objective itself may have raised KeyboardInterrupt.
@@ -183,11 +187,11 @@ class Study:
         with self._lock:
             if self._result is None:
                 self._outcomes.update(runs)
-                course.advance()
-                if course.done:
-                    self._open = [other for other in self._open if other is not course]
-                if self._logbook:
-                    self._logbook.write(runs)
+                schedule.advance()
+                if schedule.done:
+                    self._open = [other for other in self._open if other is not schedule]
+                if self._store:
+                    self._store.write(runs)
 
-    def status(self) -> Status:
-        return status_of(self.courses, self._workers)
+    def progress(self) -> StudyProgress:
+        return progress_of(self.schedules, self._workers)

@@ -5,8 +5,8 @@ import math
 from typing import NamedTuple
 
 from edatui.core.text import printable
+from edatui.studies.progress import StudyProgress
 from edatui.studies.report import Growth, StudyResult, Summary
-from edatui.studies.status import Status
 
 _NONE = "-"
 QUANTITIES = {
@@ -123,12 +123,12 @@ def aligned(table: Table) -> str:
     return "\n".join("  ".join(map(format, line, formats)).rstrip() for line in lines)
 
 
-def progress_text(status: Status) -> str:
-    about = "" if status.exact else "about "
-    text = f"{status.runs_done:,} of {about}{status.runs_done + status.runs_left:,} runs"
-    if not status.runs_left or status.seconds_left is None:
+def progress_text(progress: StudyProgress) -> str:
+    about = "" if progress.exact else "about "
+    text = f"{progress.runs_done:,} of {about}{progress.runs_done + progress.runs_left:,} runs"
+    if not progress.runs_left or progress.seconds_left is None:
         return text
-    return f"{text}, {datetime.timedelta(seconds=math.ceil(status.seconds_left))} left"
+    return f"{text}, {datetime.timedelta(seconds=math.ceil(progress.seconds_left))} left"
 
 
 def notes(result: StudyResult) -> list[str]:

@@ -6,12 +6,12 @@ from textual import events
 from textual.message import Message
 
 from edatui.ui.canvas import Canvas, Span
-from edatui.ui.easel import Easel
+from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.figures import brief
 from edatui.ui.playhead import Playhead
 
 
-class Timeline(Easel):
+class Timeline(CanvasWidget):
     """Where the cursor is. A click or a drag moves it."""
 
     _LEFT, _RIGHT = 19, 17
@@ -59,7 +59,7 @@ class Timeline(Easel):
             self._seek(event)
 
 
-class KeyHints(Easel):
+class KeyHints(CanvasWidget):
     """Keys and what they do. Those that do not fit are left out, but never the last two."""
 
     def __init__(self, hints: Callable[[], list[tuple[str, str]]]) -> None:

@@ -7,8 +7,8 @@ from typing import ClassVar
 from edatui.session.reader import Session
 from edatui.session.records import Frame
 from edatui.ui.canvas import Canvas
-from edatui.ui.settings import Settings
 from edatui.ui.track import Track
+from edatui.ui.view_settings import ViewSettings
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,13 @@ class Scene:
     track: Track
     #: All the sessions on the screen: several, when they are compared.
     tracks: list[Track]
-    settings: Settings
+    settings: ViewSettings
 
     @classmethod
     def at_end(cls, session: Session) -> "Scene":
         """For trying a panel without a terminal."""
         track = Track(session)
-        return cls(track.frame_at(track.end), track.end, track, [track], Settings())
+        return cls(track.frame_at(track.end), track.end, track, [track], ViewSettings())
 
     @property
     def session(self) -> Session:

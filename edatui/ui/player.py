@@ -15,16 +15,16 @@ from edatui.registry.catalog import Registry
 from edatui.session.reader import Session
 from edatui.ui.app import BaseApp
 from edatui.ui.bars import KeyHints, Timeline
-from edatui.ui.board import Board
-from edatui.ui.box import Box
 from edatui.ui.keys import PLAYER_KEYS, PlayerCommands
 from edatui.ui.palette import DARK
 from edatui.ui.panel import Panel, Scene
+from edatui.ui.panel_grid import PanelGrid
+from edatui.ui.panel_widget import PanelWidget
 from edatui.ui.playhead import Playhead
-from edatui.ui.settings import Settings
 from edatui.ui.sheets import Help, Output
-from edatui.ui.status import Banner, Status
+from edatui.ui.status_line import Banner, StatusLine
 from edatui.ui.track import Track
+from edatui.ui.view_settings import ViewSettings
 
 _TICK_SECONDS = 0.1
 #: Painting holds the GIL, so beside a search of our own it gets this share of the time.
@@ -57,13 +57,13 @@ class Player(Screen[None]):
         if len(sessions) > _MOST_COMPARED:
             raise InputError(f"at most {_MOST_COMPARED} sessions can be compared on one screen")
         self.tracks = [Track(session) for session in sessions]
-        self.playhead, self.settings = Playhead(self.tracks), Settings()
+        self.playhead, self.settings = Playhead(self.tracks), ViewSettings()
         self.runs, self._closable = runs, closable
         offered = registry.panels() if registry else []
         extras = [kind for kind in offered if isinstance(kind, type) and issubclass(kind, Panel)]
         self._misfits = [kind for kind in offered if kind not in extras]
-        self.board = Board(self.tracks, extras, self._scene_of)
-        self._lines = Status(self.tracks, self.playhead), Timeline(self.playhead)
+        self.grid = PanelGrid(self.tracks, extras, self._scene_of)
+        self._lines = StatusLine(self.tracks, self.playhead), Timeline(self.playhead)
         self._hints = KeyHints(self._key_hints)
         self._banner = Banner(story)
         self._trouble = ""
@@ -81,7 +81,7 @@ class Player(Screen[None]):
         return [run for run in self.runs if run.result is None]
 
     def compose(self) -> ComposeResult:
-        yield from (self._lines[0], self._banner, self.board, self._lines[1], self._hints)
+        yield from (self._lines[0], self._banner, self.grid, self._lines[1], self._hints)
 
     def on_mount(self) -> None:
         self._show_banner()
@@ -130,7 +130,7 @@ class Player(Screen[None]):
     def redraw(self) -> None:
         self._drawn = self._state()
         self._show_banner()
-        for widget in (self.board, *self._lines, self._hints):
+        for widget in (self.grid, *self._lines, self._hints):
             widget.redraw()
 
     def _show_banner(self) -> None:
@@ -138,14 +138,14 @@ class Player(Screen[None]):
 
     def _key_hints(self) -> list[tuple[str, str]]:
         hints = [("space", "pause" if self.playhead.playing else "play"), ("←→", "step")]
-        hints.append((f"1-{self.board.numbers[-1]}", "enlarge"))
+        hints.append((f"1-{self.grid.numbers[-1]}", "enlarge"))
         if searching := self._searching:
             hints += [
                 ("p", "go on" if searching[0].paused else "hold search"),
                 ("s", "stop"),
             ]
         hints += [("l", "output")] * self._printed
-        hints += [("esc", "back")] * (self._closable or bool(self.board.enlarged))
+        hints += [("esc", "back")] * (self._closable or bool(self.grid.enlarged))
         hints += [("home end", "seek"), ("+ -", "speed"), ("t", "theme"), ("^p", "commands")]
         return [*hints, ("?", "help"), ("q", "quit")]
 
@@ -200,20 +200,20 @@ class Player(Screen[None]):
         self.redraw()
 
     def action_enlarge(self, number: int = 0) -> None:
-        number = number or (self.focused.number if isinstance(self.focused, Box) else 1)
-        self.board.enlarge(None if number == self.board.enlarged else number)
+        number = number or (self.focused.number if isinstance(self.focused, PanelWidget) else 1)
+        self.grid.enlarge(None if number == self.grid.enlarged else number)
         self._hints.redraw()
 
     def action_next_panel(self, steps: int) -> None:
-        if self.board.enlarged:
-            numbers = self.board.numbers
-            self.board.enlarge(numbers[(numbers.index(self.board.enlarged) + steps) % len(numbers)])
+        if self.grid.enlarged:
+            numbers = self.grid.numbers
+            self.grid.enlarge(numbers[(numbers.index(self.grid.enlarged) + steps) % len(numbers)])
         else:
             (self.focus_next if steps > 0 else self.focus_previous)()
 
     def action_back(self) -> None:
-        if self.board.enlarged:
-            self.board.enlarge(None)
+        if self.grid.enlarged:
+            self.grid.enlarge(None)
         elif self.settings.position is not None or self.settings.zoom:
             self.settings.position, self.settings.zoom = None, 0
         elif self._closable:
@@ -223,7 +223,7 @@ class Player(Screen[None]):
 
     @property
     def _focused_track(self) -> Track:
-        return self.focused.track if isinstance(self.focused, Box) else self.tracks[0]
+        return self.focused.track if isinstance(self.focused, PanelWidget) else self.tracks[0]
 
     def action_copy_best(self) -> None:
         track = self._focused_track

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from edatui.ui.canvas import GLYPH, INK, PAPER, Canvas
-from edatui.ui.easel import strip_of
+from edatui.ui.canvas_widget import strip_of
 from edatui.ui.figures import brief, round_ticks
 from edatui.ui.palette import DARK, LIGHT, PLAIN, nearest_of_256
 from edatui.ui.svg import svg_of

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 import edatui
 from edatui.session.reader import Session
 from edatui.session.writer import Writer
-from edatui.ui.board import BUILT_IN
 from edatui.ui.palette import DARK, PLAIN
+from edatui.ui.panel_grid import BUILT_IN
 from edatui.ui.panels.fitness import Fitness
 from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
 from edatui.ui.panels.strings import Strings
 from edatui.ui.panels.structure import Structure
-from edatui.ui.settings import Settings
+from edatui.ui.view_settings import ViewSettings
 from tests.support import ALGORITHMS
 from tests.ui.scenery import BLOCKS, PARTS, SHAPES, frame, header, recorded, write
 
@@ -30,7 +30,7 @@ SESSIONS = [
 
 def drawn(kind, session, size=(70, 16), palette=DARK, **settings):
     canvas, scene = edatui.Canvas(*size, palette), edatui.Scene.at_end(session)
-    kind().draw(canvas, dataclasses.replace(scene, settings=Settings(**settings)))
+    kind().draw(canvas, dataclasses.replace(scene, settings=ViewSettings(**settings)))
     return str(canvas)
 
 

@@ -38,9 +38,9 @@ def test_the_table_and_plots_fill_in_and_a_run_opens_in_the_player(size):
             assert all("umda n^" in str(plot.canvas) for plot in screen.plots)
             await pilot.press("enter", "down", "enter")
             await until(pilot, lambda: isinstance(app.screen, Player) and screen.opened.result)
-            trial, outcome = screen.study.courses[0].measured[1]
+            key, outcome = screen.study.schedules[0].measured[1]
             result = screen.opened.result
-            assert (result.seed, result.evaluations) == (trial.seed, outcome.evaluations)
+            assert (result.seed, result.evaluations) == (key.seed, outcome.evaluations)
             await pilot.press("escape", "s")
             assert "umda vs hillclimb" in str(app.screen.query(".figures").last().content)
             await pilot.press("escape", "p", "p", "p", "t", *["down"] * 4)

@@ -130,7 +130,9 @@ def _validate(kind: type[Variable], table: Mapping[str, Any]) -> Variable:
         if key not in field_of:
             raise InputError(unknown_name("key", str(key), field_of))
     try:
-        return _adapter(cast(type, kind)).validate_python({field_of[key]: table[key] for key in table})
+        return _adapter(cast(type, kind)).validate_python(
+            {field_of[key]: table[key] for key in table}
+        )
     except ValidationError as error:
         fault = error.errors()[0]
         key = str(fault["loc"][0])

@@ -8,7 +8,7 @@ from edatui.core.arrays import Array, Floats
 from edatui.ui.canvas import Canvas, Span
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.chart import HUGE, Axis, dot_rows, draw_axes, line_dots
-from edatui.ui.status import letter
+from edatui.ui.status_line import letter
 from edatui.ui.track import Track
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from edatui.studies.curves import Chart, Curve
 from edatui.studies.tables import exponent
 from edatui.ui.canvas import Canvas
-from edatui.ui.easel import Easel
+from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.figures import brief
 from edatui.ui.panels.chart import Axis, dot_rows, draw_axes, line_dots
 
@@ -31,7 +31,7 @@ class _Places(Axis):
         return [(float(self.share(place)), brief(place)) for place in self.places]
 
 
-class Plot(Easel):
+class Plot(CanvasWidget):
     """One of the charts of the problem under the cursor."""
 
     def __init__(self, chart: Callable[[], Chart | None]) -> None:

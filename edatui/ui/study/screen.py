@@ -17,12 +17,12 @@ from edatui.engine.run import Run
 from edatui.registry.catalog import Registry
 from edatui.studies.curves import Chart, charts
 from edatui.studies.runner import Study
+from edatui.studies.runs import Outcome, RunKey
 from edatui.studies.tables import progress_text
-from edatui.studies.trial import Outcome, Trial
 from edatui.ui.app import BaseApp
 from edatui.ui.bars import KeyHints
 from edatui.ui.canvas import Canvas
-from edatui.ui.easel import Easel
+from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.player import Player
 from edatui.ui.sheets import Output
 from edatui.ui.study.plot import Plot
@@ -34,23 +34,23 @@ _TICK_SECONDS = 0.25
 _FIGURING_SHARE = 0.03
 
 
-class ProgressLine(Easel):
+class ProgressLine(CanvasWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self._study = study
 
     def draw(self, canvas: Canvas) -> None:
-        study, palette, status = self._study, canvas.palette, self._study.status()
+        study, palette, progress = self._study, canvas.palette, self._study.progress()
         if study.error:
             canvas.text(1, 0, str(study.error), palette.bad, bold=True)
             return
-        finished = not status.runs_left
+        finished = not progress.runs_left
         x = canvas.text(1, 0, "edatui study", palette.accent, bold=True) + 2
-        words = f"finished: {status.runs_done:,} runs" if finished else progress_text(status)
+        words = f"finished: {progress.runs_done:,} runs" if finished else progress_text(progress)
         if finished and study.design.options.output:
             words += f", in {study.design.options.output}"
         width = canvas.flush_right(0, (f" {words} ", palette.text)) - x - 1
-        done = width * status.runs_done // (status.runs_done + status.runs_left)
+        done = width * progress.runs_done // (progress.runs_done + progress.runs_left)
         colour = palette.good if finished else palette.hues[0]
         canvas.spans(x, 0, ("━" * done, colour), ("─" * (width - done), palette.faint))
 
@@ -113,7 +113,7 @@ class StudyScreen(Screen[None]):
             return
         started = time.thread_time()
         self._line.redraw()
-        if self._figured != (news := study.status()[:3]):
+        if self._figured != (news := study.progress()[:3]):
             self._figured, self._result = news, study.report()
             self.table.show(self._result)
             self._show_charts()
@@ -138,13 +138,13 @@ class StudyScreen(Screen[None]):
         self._show_charts()
 
     def on_data_table_row_selected(self, message: DataTable.RowSelected) -> None:
-        course = self.study.courses[message.cursor_row]
-        if course.measured or course.probes:
-            self.app.push_screen(RunPicker(course), self._open)
+        schedule = self.study.schedules[message.cursor_row]
+        if schedule.measured or schedule.probes:
+            self.app.push_screen(RunPicker(schedule), self._open)
         else:
             self.notify("No run of this cell has finished yet.")
 
-    def _open(self, picked: tuple[Trial, Outcome] | None) -> None:
+    def _open(self, picked: tuple[RunKey, Outcome] | None) -> None:
         if picked is None:
             return
         try:

@@ -9,10 +9,10 @@ from textual.screen import ModalScreen
 from textual.widgets import DataTable, Static
 
 from edatui.core.text import format_value, printable
-from edatui.studies.course import Course
 from edatui.studies.report import StudyResult
+from edatui.studies.runs import Outcome, RunKey
+from edatui.studies.schedule import CellSchedule
 from edatui.studies.tables import aligned, comparison_table, count, growth_table, notes
-from edatui.studies.trial import Outcome, Trial
 from edatui.ui.figures import duration
 from edatui.ui.sheets import Sheet
 
@@ -44,14 +44,14 @@ class Statistics(Sheet):
             yield Static("\n".join(notes(result)), markup=False)
 
 
-class RunPicker(ModalScreen[tuple[Trial, Outcome]]):
+class RunPicker(ModalScreen[tuple[RunKey, Outcome]]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q", "dismiss", "Close")]
     DEFAULT_CSS = "RunPicker { align: center middle; background: $background 70%; }"
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, schedule: CellSchedule) -> None:
         super().__init__()
-        self._cell, self._measured = course.cell, list(course.measured)
-        self._runs = self._measured + course.probes
+        self._cell, self._measured = schedule.cell, list(schedule.measured)
+        self._runs = self._measured + schedule.probes
 
     def compose(self) -> ComposeResult:
         table: DataTable[Text] = DataTable(cursor_type="row", classes="sheet")
@@ -59,8 +59,8 @@ class RunPicker(ModalScreen[tuple[Trial, Outcome]]):
         table.border_title = Text(printable(f"{cell.algorithm_label} on {cell.problem.spec()}"))
         table.border_subtitle = "⏎ run it again in the player · esc close"
         table.add_columns("seed", "population", "evaluations", "value", "time", "stop")
-        for index, (trial, run) in enumerate(self._runs):
-            numbers = [str(trial.seed), count(trial.population), count(run.evaluations)]
+        for index, (key, run) in enumerate(self._runs):
+            numbers = [str(key.seed), count(key.population), count(run.evaluations)]
             numbers += [format_value(run.value, 6), duration(run.seconds)]
             phase = "" if index < len(self._measured) else ", bisection"
             table.add_row(

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from edatui.core.errors import InputError, explain
-from edatui.studies.trial import Outcome, Trial
+from edatui.studies.runs import Outcome, RunKey
 
 NAME = "study.sqlite"
 
 
-class Logbook:
+class StudyStore:
     """Holds the file's lock until it is closed, so two studies cannot share a folder."""
 
     def __init__(self, folder: Path, identity: dict[str, Any], outputs: Iterable[str]) -> None:
@@ -68,14 +68,14 @@ class Logbook:
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
 
-    def read(self) -> dict[Trial, Outcome]:
+    def read(self) -> dict[RunKey, Outcome]:
         with self._reporting():
             rows = self._database.execute("SELECT * FROM runs")
-            return {Trial(*trial): Outcome.unpack(blob) for *trial, blob in rows}
+            return {RunKey(*key): Outcome.unpack(blob) for *key, blob in rows}
 
-    def write(self, runs: Iterable[tuple[Trial, Outcome]]) -> None:
+    def write(self, runs: Iterable[tuple[RunKey, Outcome]]) -> None:
         """Runs that ended in an error are left out, to be tried again when the study goes on."""
-        rows = [(*trial, outcome.pack()) for trial, outcome in runs if not outcome.error]
+        rows = [(*key, outcome.pack()) for key, outcome in runs if not outcome.error]
         with self._reporting(), self._database:
             self._database.executemany("INSERT INTO runs VALUES (?, ?, ?, ?)", rows)
 

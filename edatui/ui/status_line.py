@@ -7,7 +7,7 @@ from textual.widgets import Static
 from edatui.core.text import printable
 from edatui.session.records import Progress
 from edatui.ui.canvas import Canvas, Span
-from edatui.ui.easel import Easel
+from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.figures import brief, duration, figure
 from edatui.ui.palette import Palette
 from edatui.ui.playhead import Playhead
@@ -60,7 +60,7 @@ def readings(track: Track, cursor: int) -> dict[str, str]:
     return found
 
 
-class Status(Easel):
+class StatusLine(CanvasWidget):
     """What runs, and how far it has come. Compared runs get a line each."""
 
     def __init__(self, tracks: list[Track], playhead: Playhead) -> None:

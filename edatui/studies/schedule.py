@@ -10,7 +10,7 @@ from edatui.core.limits import MAX_POPULATION, fits_in_memory
 from edatui.engine.plan import objective_of
 from edatui.studies.bisection import smallest_solving
 from edatui.studies.design import Design
-from edatui.studies.trial import Job, Outcome, Trial
+from edatui.studies.runs import Job, Outcome, RunKey
 
 Bisection = Literal["searching", "found", "failed"] | None
 
@@ -20,25 +20,25 @@ _JOB_SECONDS = 0.1
 _USUAL_ROUNDS = 4
 
 
-class Course:
+class CellSchedule:
     """Takes outcomes in the order of their seeds, so that workers change nothing."""
 
-    def __init__(self, design: Design, index: int, outcomes: Mapping[Trial, Outcome]) -> None:
+    def __init__(self, design: Design, index: int, outcomes: Mapping[RunKey, Outcome]) -> None:
         self.index, self.cell = index, design.cells[index]
         self._design, self._outcomes = design, outcomes
         #: The runs that count: those of the bisection, up to each first failure, and the measured.
-        self.probes: list[tuple[Trial, Outcome]] = []
-        self.measured: list[tuple[Trial, Outcome]] = []
+        self.probes: list[tuple[RunKey, Outcome]] = []
+        self.measured: list[tuple[RunKey, Outcome]] = []
         #: If it fails, the algorithm is measured as it was given.
         self.bisection: Bisection = "searching" if self.cell.bisected else None
         #: The population being tried or measured. None leaves it to the algorithm.
         self.population = self.cell.population
         self.jobs_out = 0
-        self._unsent: deque[Trial] = deque()
+        self._unsent: deque[RunKey] = deque()
         self._rounds_solved = 0
         self._solo = False
         self._script = self._follow()
-        self._awaited: Trial | None = next(self._script)
+        self._awaited: RunKey | None = next(self._script)
         self.advance()
 
     @property
@@ -54,23 +54,23 @@ class Course:
         while self._awaited in self._outcomes:
             self._awaited = next(self._script, None)
 
-    def _follow(self) -> Generator[Trial, None, None]:
+    def _follow(self) -> Generator[RunKey, None, None]:
         if self.probing:
             found = yield from self._bisect()
             self.population = found or self.cell.population
             self.bisection = "found" if found else "failed"
-        for trial in self._open_round(self._design.seeds):
-            yield trial
-            self.measured.append((trial, self._outcomes[trial]))
+        for key in self._open_round(self._design.seeds):
+            yield key
+            self.measured.append((key, self._outcomes[key]))
 
-    def _bisect(self) -> Generator[Trial, None, int | None]:
+    def _bisect(self) -> Generator[RunKey, None, int | None]:
         search = smallest_solving(*self._population_range())
         try:
             self.population = next(search)
             while True:
-                for trial in self._open_round(self._design.bisection_seeds):
-                    yield trial
-                    self.probes.append((trial, outcome := self._outcomes[trial]))
+                for key in self._open_round(self._design.bisection_seeds):
+                    yield key
+                    self.probes.append((key, outcome := self._outcomes[key]))
                     if not outcome.solved:
                         break
                 if outcome.error:
@@ -81,10 +81,10 @@ class Course:
             found: int | None = end.value
             return found
 
-    def _open_round(self, seeds: range) -> list[Trial]:
-        trials = [Trial(self.index, self.population, seed) for seed in seeds]
-        self._unsent = deque(trial for trial in trials if trial not in self._outcomes)
-        return trials
+    def _open_round(self, seeds: range) -> list[RunKey]:
+        keys = [RunKey(self.index, self.population, seed) for seed in seeds]
+        self._unsent = deque(key for key in keys if key not in self._outcomes)
+        return keys
 
     def _population_range(self) -> tuple[int, int]:
         """Those that the algorithm takes, that fit in memory and that leave it two generations."""
@@ -126,8 +126,8 @@ class Course:
     def send_again_singly(self, job: Job) -> None:
         """After a worker's death, to learn which of the job's runs caused it."""
         self._solo = True
-        if (job.until_failure, job.trials[0].population) == (self.probing, self.population):
-            self._unsent.extendleft(reversed(job.trials))
+        if (job.until_failure, job.keys[0].population) == (self.probing, self.population):
+            self._unsent.extendleft(reversed(job.keys))
 
     @property
     def runs_left(self) -> int:

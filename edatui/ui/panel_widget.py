@@ -9,12 +9,12 @@ from edatui.core.errors import explain
 from edatui.core.text import printable
 from edatui.ui.bars import Timeline
 from edatui.ui.canvas import Canvas
-from edatui.ui.easel import Easel
+from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.track import Track
 
 
-class Box(Easel, can_focus=True):
+class PanelWidget(CanvasWidget, can_focus=True):
     ALLOW_MAXIMIZE = False
 
     def __init__(

@@ -47,7 +47,7 @@ def strip_of(line: Array, depth: Depth, background: int) -> Strip:
     return Strip(segments).adjust_cell_length(width) if is_wide else Strip(segments, width)
 
 
-class Easel(Widget):
+class CanvasWidget(Widget):
     """Subclasses define `draw`, and their owner calls `redraw` when there is news."""
 
     ALLOW_SELECT = False

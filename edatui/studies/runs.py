@@ -16,7 +16,7 @@ from edatui.session.records import Count, Record, Seconds
 from edatui.studies.design import Cell
 
 
-class Trial(NamedTuple):
+class RunKey(NamedTuple):
     """What a run is a function of. `cell` is an index into the design's cells."""
 
     cell: int
@@ -53,30 +53,30 @@ class Outcome(Record):
 class Job(NamedTuple):
     """Runs of one cell, sent together so that short ones do not wait on messages."""
 
-    trials: list[Trial]
+    keys: list[RunKey]
     #: In bisection, one failure settles a population.
     until_failure: bool
 
 
 @dataclass(frozen=True)
-class Performer:
+class RunExecutor:
     cells: list[Cell]
 
     def __call__(
         self, job: Job, on_start: Callable[[Run], None] = lambda run: None
     ) -> list[Outcome]:
-        """The outcomes of the job's first trials: of all, unless it ends at a failure."""
+        """The outcomes of the job's first runs: of all, unless it ends at a failure."""
         outcomes = []
-        for trial in job.trials:
-            outcomes.append(outcome := self._perform(trial, on_start))
+        for key in job.keys:
+            outcomes.append(outcome := self._execute(key, on_start))
             if outcome.stop == "interrupted" or (job.until_failure and not outcome.solved):
                 break
         return outcomes
 
-    def _perform(self, trial: Trial, on_start: Callable[[Run], None]) -> Outcome:
+    def _execute(self, key: RunKey, on_start: Callable[[Run], None]) -> Outcome:
         started = time.thread_time()
         try:
-            run = Run(self.cells[trial.cell].plan(trial.population, trial.seed), traced=True)
+            run = Run(self.cells[key.cell].plan(key.population, key.seed), traced=True)
         except EdatuiError as error:
             return Outcome(stop="error", error=str(error))
         on_start(run)

@@ -8,7 +8,7 @@ _FEWEST_IN_VIEW = 8
 
 
 @dataclass
-class Settings:
+class ViewSettings:
     log_values: bool = False
     log_evaluations: bool = False
     #: The position that is being inspected.
