@@ -1,6 +1,7 @@
 """Strings and values as people type and read them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from edatui.core.errors import InputError
 
 # Control characters but for tab and newline, direction overrides, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"[=+\-@\s]")
 
 
 def printable(text: str) -> str:
@@ -19,7 +21,17 @@ def printable(text: str) -> str:
 
 def inert(text: str) -> str:
     """`text` for a CSV cell, which no spreadsheet will take for a formula."""
-    return f"'{printable(text)}" if re.match(r"\s*[=+\-@]|\s", text) else printable(text)
+    return f"'{printable(text)}" if _FORMULA.match(text) else printable(text)
+
+
+def without_guard(cell: str) -> str:
+    """A cell's text without the apostrophe that `inert` may have put before it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ in letter case, outer spaces or how accents are coded."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
 def shortened(text: str, limit: int = 200) -> str:

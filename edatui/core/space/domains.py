@@ -39,6 +39,10 @@ class Domain(ABC):
     def table(self) -> dict[str, Any]:
         """The declaration, as in a TOML file and in JSON values."""
 
+    def stored_value(self, value: Any) -> Any:
+        """The JSON value that stands for one of its values."""
+        return value
+
 
 class Scalar(Domain):
     @abstractmethod
@@ -66,6 +70,9 @@ class Choices(Scalar):
 
     def stored(self, level: int) -> Any:
         return self.choices.stored[level]
+
+    def stored_value(self, value: Any) -> Any:
+        return self.stored(_index_in(self.choices, value))
 
     def table(self) -> dict[str, Any]:
         return {"choices": self.choices.stored, "ordered": self.block.ordered}
@@ -178,6 +185,9 @@ class Subsets(Domain):
 
     def text(self, levels: list[int]) -> str:
         return f"[{', '.join(map(self.names.text, compress(range(len(levels)), levels)))}]"
+
+    def stored_value(self, value: Any) -> Any:
+        return [self.names.stored[_index_in(self.names, name)] for name in value]
 
     def table(self) -> dict[str, Any]:
         return {"subset": self.names.stored, "size": [self._least, self._most]}

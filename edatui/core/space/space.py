@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import getitem, itemgetter
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from edatui.core.arrays import Array, Strings
 from edatui.core.errors import InputError, unknown_name
+from edatui.core.files import read_text
 from edatui.core.limits import MAX_POSITIONS
 from edatui.core.space import conditions
 from edatui.core.space.domains import Domain, Scalar, domain_of
@@ -108,16 +108,9 @@ class Space:
 
     @classmethod
     def from_toml(cls, path: str | PathLike[str]) -> "Space":
+        text = read_text(path, MAX_SPACE_FILE_BYTES)
         try:
-            with Path(path).open("rb") as file:
-                content = file.read(MAX_SPACE_FILE_BYTES + 1)
-            if len(content) > MAX_SPACE_FILE_BYTES:
-                raise InputError(f"a space file has at most {MAX_SPACE_FILE_BYTES >> 20} MB")
-            return cls.of(tomllib.loads(content.decode("utf-8-sig")))
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
-        except UnicodeDecodeError:
-            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+            return cls.of(tomllib.loads(text))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}") from None
         except ValueError as error:
@@ -148,6 +141,13 @@ class Space:
     def in_bits(self) -> "Space":
         """The same space, coded on positions of two symbols."""
         return self if self._bits else Space(self.domains, self._whens, bits=True)
+
+    def is_conditional(self, name: str) -> bool:
+        return bool(self._whens[name])
+
+    def stored(self, config: Mapping[str, Any]) -> Config:
+        """A configuration in JSON values: a choice that is none is given by its text."""
+        return {name: self.domains[name].stored_value(value) for name, value in config.items()}
 
     def decode(self, string: Array) -> Config:
         """The value of each active variable."""

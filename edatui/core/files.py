@@ -1,0 +1,23 @@
+"""Reading a text file that a user names."""
+
+from os import PathLike
+from pathlib import Path
+
+from edatui.core.errors import InputError
+
+
+def read_text(path: str | PathLike[str], max_bytes: int) -> str:
+    """The file as UTF-8, without the mark that Windows programs put first."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(max_bytes + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    if len(content) > max_bytes:
+        raise InputError(f"{path} is larger than {max_bytes >> 20} MB")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(
+            f'{path} is not UTF-8 text; save it as UTF-8, which a spreadsheet calls "CSV UTF-8"'
+        ) from None
