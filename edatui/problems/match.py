@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 from edatui.core.arrays import Ints, Strings
 from edatui.core.limits import MAX_POSITIONS, MAX_SYMBOLS
 from edatui.core.objective import Objective
+from edatui.core.space.variables import Letters
 from edatui.jit.kernel import inline_kernel
 from edatui.problems.base import Generated
 
@@ -48,9 +49,8 @@ class Match(Generated):
         wanted[order] = [symbol_of[letter] for letter in self.text]
         return Objective(
             count_matches,
-            n,
+            {"text": Letters("".join(letters), n)},
             data=(wanted,),
-            alphabet=len(letters),
             optimum=n,
             parts=order.reshape(-1, 1),
             describe=lambda best: {"text": "".join(letters[symbol] for symbol in best[order])},
