@@ -145,7 +145,7 @@ class CellReader:
             is_list = hasattr(cell, "__iter__") and not isinstance(cell, Mapping)
             return [] if is_missing(cell) else self._names(cell if is_list else [cell])
         text = without_guard(cell.strip()).strip()
-        if text in self._spelled:
+        if text in self._spelled and not text.startswith("["):
             return [self._choice(text)]
         if is_missing(text):
             return []
