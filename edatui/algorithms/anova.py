@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from edatui.algorithms.initial import first_population
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
 from edatui.algorithms.umda import within_margins
 from edatui.core.arrays import Floats, Ints, Strings
@@ -64,9 +65,10 @@ class Anova(PopulationAlgorithm):
         return math.inf if self.population else super().patience(search, size)
 
     def generations(self, search: Search, size: int) -> Iterator[Generation]:
-        table, strings = uniform_frequencies(search.alphabet), search.starting_strings(size)
+        table = uniform_frequencies(search.alphabet)
+        # A poor string says as much of the effects as a good one, so all initial ones are fitted.
+        strings, scores = first_population(search, max(size, len(search.initial)))
         for rounds_left in range(self.rounds - 1, -1, -1):
-            scores = search.evaluate(strings)
             yield Generation(scores[:0], View(table, population=strings, phase="sampling"))
             effects, tree = self.fit(search, strings, scores, table)
             best = optimum_of(effects, search)
@@ -78,6 +80,7 @@ class Anova(PopulationAlgorithm):
             if rounds_left:
                 table = within_margins(table, search.alphabet)
                 strings = Marginals(table).sample(size, search)
+                scores = search.evaluate(strings)
 
     def fit(
         self, search: Search, strings: Strings, scores: Floats, table: Floats

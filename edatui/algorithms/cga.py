@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edatui.algorithms.initial import table_toward, take_initial
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import evaluate_rows, stopped
 from edatui.core.search import Search
 from edatui.core.view import View
 from edatui.jit.kernel import fast_kernel, inline_kernel
+from edatui.models.marginals import Marginals
 from edatui.numerics.dice import new_dice, random_word
 from edatui.numerics.draws import CERTAIN, thresholds_of
-from edatui.numerics.frequencies import uniform_frequencies
 
 #: A generation is N evaluations. The last scores of one, up to this many, stand for all.
 _WINDOW = 256
@@ -33,11 +34,11 @@ class Vector(NamedTuple):
     pair_scores: Floats
 
 
-def uniform_vector(alphabet: Ints, size: int) -> Vector:
+def new_vector(table: Floats, size: int) -> Vector:
     return Vector(
-        thresholds_of(uniform_frequencies(alphabet)),
+        thresholds_of(table),
         -(-CERTAIN // size),
-        np.zeros((2, alphabet.size), np.int8),
+        np.zeros((2, len(table)), np.int8),
         np.zeros(2),
     )
 
@@ -62,19 +63,19 @@ class CompactGa(PopulationAlgorithm):
         return math.inf if self.population else super().patience(search, size)
 
     def generations(self, search: Search, size: int) -> Iterator[Generation]:
-        vector, dice = uniform_vector(search.alphabet, size), new_dice(search.rng)
+        # The vector stands for a population after selection: the better half of one.
+        given = take_initial(search)[0][:size]
+        table = table_toward(given[: math.ceil(len(given) / 2)], search)
+        vector, dice = new_vector(table, size), new_dice(search.rng)
 
         def view() -> View:
             won = np.arange(2) == vector.pair_scores.argmax()
             return View(probabilities(vector), population=vector.pair, selected=won)
 
-        # The first strings are a sample of the uniform vector, unless the user gave them.
-        first = search.starting_strings(2 * max(math.ceil(len(search.initial) / 2), 1))
-        scores = search.evaluate(first)
-        for row in range(0, len(first), 2):
-            vector.pair[:], vector.pair_scores[:] = first[row : row + 2], scores[row : row + 2]
-            yield Generation(np.zeros(0), view)
-            learn(vector)
+        first = Marginals(table).sample(2, search) if len(given) else search.random_strings(2)
+        vector.pair[:], vector.pair_scores[:] = first, search.evaluate(first)
+        yield Generation(np.zeros(0), view)
+        learn(vector)
         recent = np.zeros(min(size + size % 2, _WINDOW))
         shortest = _LONG_STEP if search.n >= _LONG_VECTOR else 2
         while True:

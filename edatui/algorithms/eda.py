@@ -1,13 +1,14 @@
 """The loop that all estimation-of-distribution algorithms share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import ClassVar
 
-import numpy as np
 from pydantic import Field
 
+from edatui.algorithms.archive import Archive, heaviest
+from edatui.algorithms.initial import first_population
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.component import Selection
@@ -19,9 +20,9 @@ from edatui.models.marginals import Marginals
 from edatui.numerics.frequencies import uniform_frequencies
 from edatui.selection.truncation import Truncation
 
-#: The archive's capacity, in populations. With no bound, the poor strings of the past would
-#: soon outnumber each new generation, and the model would stop moving.
-ARCHIVE_POPULATIONS = 4
+#: Of more initial strings than a population holds, at least this many shape the first model. The
+#: best of many are often alike, and a model of a handful could make nothing new.
+_FEWEST_SELECTED = 32
 
 Pool = tuple[Strings, Floats]
 
@@ -32,9 +33,7 @@ class Eda(PopulationAlgorithm):
     default_selection: ClassVar[Selection | None] = Truncation()
 
     archive: bool = Field(
-        False,
-        description=f"Select from the best strings of all generations, up to "
-        f"{ARCHIVE_POPULATIONS} populations of them",
+        False, description="Select from all strings evaluated so far, not only the last population"
     )
 
     @abstractmethod
@@ -43,12 +42,11 @@ class Eda(PopulationAlgorithm):
 
     def survivors(self, search: Search, old: Pool, new: Pool) -> Pool:
         """The strings and scores to select from, given the last such pool and a new sample."""
-        if not self.archive:
-            return new
-        # The new come first, so that they win ties and the archive can drift over a plateau.
-        scores = np.concatenate((new[1], old[1]))
-        best = np.argsort(-scores, kind="stable")[: ARCHIVE_POPULATIONS * len(new[1])]
-        return np.concatenate((new[0], old[0]))[best], scores[best]
+        return new
+
+    def first_model(self, search: Search, selected: Strings) -> Model:
+        """What the first fit gets as `previous`, given the initial strings that were selected."""
+        return Marginals(uniform_frequencies(search.alphabet))
 
     def has_converged(self, selected: Selected) -> bool:
         """Whether no later model can make anything new."""
@@ -60,15 +58,23 @@ class Eda(PopulationAlgorithm):
         return 48.0 * alphabet.size * int(alphabet.max())
 
     def population_bytes(self, alphabet: Ints, size: int) -> float:
-        pool = size * (ARCHIVE_POPULATIONS + 1 if self.archive else 1)
-        return super().population_bytes(alphabet, pool) + self.model_bytes(alphabet, pool)
+        # An archive starts with room for two populations, and grows only as memory allows.
+        held = size * (4 if self.archive else 1)
+        return super().population_bytes(alphabet, held) + self.model_bytes(alphabet, size)
 
     def generations(self, search: Search, size: int) -> Iterator[Generation]:
-        model: Model = Marginals(uniform_frequencies(search.alphabet))
-        made = search.starting_strings(size)
-        strings, scores = made, search.evaluate(made)
-        while True:
+        given = len(search.initial)
+        strings, scores = first_population(search, max(size, given))
+        select, noisy = self._selector(search, size), search.noisy
+        first = select((strings[:size], scores[:size]))
+        if given > size:
             weights = search.weights(scores)
+            rows = heaviest(weights, scores, max(size // 2, _FEWEST_SELECTED))
+            first = strings[rows], scores[rows], weights[rows] / weights[rows].sum()
+        made, scores, weights = first
+        strings = made
+        model = self.first_model(search, strings[:given][weights[:given] > 0])
+        while True:
             yield Generation(scores, partial(_view, model, made, strings, weights))
             selected = Selected(strings, weights, search, model)
             if self.has_converged(selected):
@@ -79,8 +85,25 @@ class Eda(PopulationAlgorithm):
             made = _sample(model, size, search)
             if search.stopped:
                 return
-            new = made, search.evaluate(made)
-            strings, scores = self.survivors(search, (strings, scores), new)
+            if search.noisy != noisy:
+                # The survivors' scores may be luck, or from before the level moved.
+                noisy, select = True, self._selector(search, size)
+            strings, scores, weights = select((made, search.evaluate(made)))
+
+    def _selector(
+        self, search: Search, size: int
+    ) -> Callable[[Pool], tuple[Strings, Floats, Floats]]:
+        """A function from each new sample to the strings to fit, their scores and their weights."""
+        if self.archive:
+            return Archive(search, size).select
+        pool: Pool | None = None
+
+        def select(new: Pool) -> tuple[Strings, Floats, Floats]:
+            nonlocal pool
+            pool = new if pool is None else self.survivors(search, pool, new)
+            return *pool, search.weights(pool[1])
+
+        return select
 
 
 def _sample(model: Model, size: int, search: Search) -> Strings:

@@ -38,8 +38,6 @@ class Hboa(NetworkEda):
         return Rules(trees=True, price=parameter_bits(rows), depth=rows, contexts=rows)
 
     def survivors(self, search: Search, old: Pool, new: Pool) -> Pool:
-        if self.archive:
-            return super().survivors(search, old, new)
         strings, scores = np.concatenate((old[0], new[0])), np.concatenate((old[1], new[1]))
         size = len(old[1])
         window = min(self.window or max(min(search.n, size // 20), 1), size)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from edatui.algorithms.initial import best_apart, take_initial
 from edatui.core.algorithm import Algorithm, Step
 from edatui.core.search import Search
 from edatui.core.view import View
@@ -16,6 +17,8 @@ from edatui.numerics.mixing import step_end
 SHOWN = 32
 #: Starting strings are drawn this many symbols at a time, so that short climbs stay in the kernel.
 _BATCH_SYMBOLS = 2**15
+#: Of many initial strings, only the best are likely to be better starts than random ones.
+_CLIMBED_STARTS = 16
 
 
 class HillClimb(Algorithm):
@@ -27,6 +30,7 @@ class HillClimb(Algorithm):
     def steps(self, search: Search) -> Iterator[Step]:
         climber = Climber(search.door, new_dice(search.rng), search.alphabet)
         optima, scores, climbs = climber.strings, climber.scores, 0
+        climber.begin(*best_apart(*take_initial(search), _CLIMBED_STARTS))
 
         def best_so_far() -> tuple[np.ndarray, np.ndarray]:
             begun = climber.finished + 1
@@ -47,5 +51,5 @@ class HillClimb(Algorithm):
             until = step_end(search)
             while climber.climb(until):
                 (optima, scores), climbs = best_so_far(), climbs + climber.finished
-                climber.begin(search.starting_strings(max(_BATCH_SYMBOLS // search.n, 1)))
+                climber.begin(search.random_strings(max(_BATCH_SYMBOLS // search.n, 1)))
             yield view

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from edatui.algorithms.initial import take_initial
 from edatui.algorithms.pyramid import Pyramid
 from edatui.core.algorithm import Algorithm, Step
 from edatui.core.arrays import Ints
@@ -25,8 +26,7 @@ class P3(Algorithm):
 
     def steps(self, search: Search) -> Iterator[Step]:
         pyramid = Pyramid(search.door, search.alphabet, search.rng)
-        for string in search.initial:
-            pyramid.offer(string)
+        pyramid.start_from(*take_initial(search))
         while True:
             pyramid.run(step_end(search))
             yield pyramid.view

@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
+from edatui.algorithms.initial import table_toward
 from edatui.algorithms.umda import Umda
-from edatui.core.arrays import Floats
+from edatui.core.arrays import Floats, Strings
 from edatui.core.search import Search
 from edatui.models.base import Selected
 from edatui.models.marginals import Marginals
@@ -19,6 +20,10 @@ class Pbil(Umda):
     default_selection = Truncation(fraction=0.1)
 
     rate: float = Field(0.1, gt=0, le=1, description="The share of the way that one step goes")
+
+    def first_model(self, search: Search, selected: Strings) -> Marginals:
+        # One small step from the uniform table would lose nearly all that they say.
+        return Marginals(table_toward(selected, search))
 
     def estimate(self, selected: Selected) -> Floats:
         return (1 - self.rate) * _table(selected) + self.rate * selected.marginals()

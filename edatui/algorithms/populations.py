@@ -20,6 +20,9 @@ from edatui.core.view import View
 MOST_GROWTH = 2**30
 #: A size that the user chose has no restart to fall back on, so it may stall this much longer.
 _FIXED_SIZE_PATIENCE = 10
+#: The first population grows to hold the initial strings, but only so far: the best of many say
+#: more than all of them, and a generation stays cheap.
+_MOST_FIRST_SIZE = 64
 
 
 class Generation(NamedTuple):
@@ -62,7 +65,7 @@ class PopulationAlgorithm(Algorithm):
     def steps(self, search: Search) -> Iterator[Step]:
         size, restarts = self.population or self.first_size, 0
         if self.population is None:
-            size = max(size, len(search.initial))
+            size = max(size, min(len(search.initial), _MOST_FIRST_SIZE))
         while not search.stopped:
             yield from self._until_stalled(search, size, restarts)
             if self.population is not None:
@@ -71,12 +74,16 @@ class PopulationAlgorithm(Algorithm):
 
     def _until_stalled(self, search: Search, size: int, restarts: int) -> Iterator[Step]:
         fixed = self.population is not None
+        noisy = search.noisy
         detector = _StallDetector(
             self.patience(search, size) * (_FIXED_SIZE_PATIENCE if fixed else 1)
         )
         for scores, view in self.generations(search, size):
             yield partial(_labelled, view, size, detector.age, restarts)
             if scores.size:
+                if search.noisy != noisy:
+                    noisy = True
+                    detector.forget_records()
                 detector.note(scores)
                 if detector.stalled or (detector.flat and not fixed):
                     return
@@ -102,7 +109,7 @@ class _StallDetector:
         best, mean = scores.max(), (scores / scores.size).sum()
         self.age += 1
         self.flat = scores.size > 2 and bool(best == scores.min())
-        if self.age == 1:
+        if self._first_mean == -np.inf:
             self._first_mean = self._mean = mean
         # Niching lets a mean creep for ever. To count, it must rise by a few standard errors, or
         # at no less than half its pace so far.
@@ -111,6 +118,10 @@ class _StallDetector:
         if best > self._best or mean > self._mean + min(errors, half_pace):
             self._best, self._mean = max(best, self._best), max(mean, self._mean)
             self._set_at = self.age
+
+    def forget_records(self) -> None:
+        """For when noise is noticed: they may have been luck, or the level may have moved."""
+        self._best = self._mean = self._first_mean = -np.inf
 
     @property
     def stalled(self) -> bool:

@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from edatui.core.arrays import Ints, Record, Strings
+from edatui.algorithms.initial import best_apart
+from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.door import UNEVALUATED
 from edatui.core.view import View
 from edatui.numerics.climbing import Climber
@@ -21,6 +22,8 @@ from edatui.numerics.mixing import mix
 REGROWTH = 1 / 16
 #: A pyramid whose strings take this much starts again from its best one.
 MOST_BYTES = 128 * 2**20
+#: Of many initial strings, the best few are climbed, and some more may serve as donors.
+_CLIMBED_STARTS, _MOST_STARTS = 4, 64
 _FOREVER = 2**62
 
 
@@ -82,6 +85,7 @@ class Pyramid:
         self._starts = plane_starts(alphabet)
         self._climber = Climber(door, self._dice, alphabet)
         self._waiting: deque[tuple[Strings, float, bool]] = deque()
+        self._donors: list[tuple[Strings, float]] = []
         self._random: Iterator[Strings] = iter(())
         self._seen: set[bytes] = set()
         self._string, self._phase = self.best, "climbing"
@@ -95,6 +99,17 @@ class Pyramid:
     def offer(self, string: Strings, score: float = UNEVALUATED, climb: bool = True) -> None:
         """Queue a string to go before any random one. Unless `climb`, it must have its score."""
         self._waiting.append((np.array(string, np.int8), float(score), climb))
+
+    def start_from(self, strings: Strings, scores: Floats, skip_best: bool = False) -> None:
+        """Climb the best few of these strings, which are given best first.
+
+        The next ones join the first level as they are, if they are as good as the first climb
+        from a random string. Poorer ones would only blur its tree.
+        """
+        starts = list(zip(*best_apart(strings, scores, _MOST_STARTS), strict=True))
+        for string, score in starts[skip_best:_CLIMBED_STARTS]:
+            self.offer(string, score)
+        self._donors = starts[_CLIMBED_STARTS:]
 
     def run(self, until: int = _FOREVER, offered_only: bool = False) -> bool:
         """Search until the door has counted `until` evaluations, or has stopped.
@@ -122,9 +137,14 @@ class Pyramid:
         self._string, self._phase = string, "climbing"
         if climb:
             self._climber.begin(string[None], score)
+            at_random = score == UNEVALUATED
             while not self._climber.climb(self._until):
                 yield True
             score = float(self._climber.scores[0])
+            while at_random and self._donors:
+                donor, donor_score = self._donors.pop()
+                if donor_score >= score:
+                    self._keep(donor, donor_score, 0)
             if self.on_climbed:
                 self.on_climbed(string.copy(), score)
         self._make_room()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edatui.algorithms.initial import first_population
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
 from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.search import Search
@@ -47,9 +48,9 @@ class TreeMixing(PopulationAlgorithm):
         return tree_memory(alphabet.size) + size * (3.0 * alphabet.size + planes / 4 + 64)
 
     def generations(self, search: Search, size: int) -> Iterator[Generation]:
-        dice, strings = new_dice(search.rng), search.starting_strings(size)
-        scores, stalls = search.evaluate(strings), np.zeros(size, np.int64)
-        planes, memo = bit_planes(strings, search.alphabet), new_memo()
+        dice, stalls = new_dice(search.rng), np.zeros(size, np.int64)
+        strings, scores = first_population(search, size)
+        planes, memo, noisy = bit_planes(strings, search.alphabet), new_memo(), search.noisy
         yield Generation(scores, partial(_view, search, strings, planes, None))
         # A population of equal strings has no clusters.
         while (tree := learn_tree(search.door, dice, planes)) and len(tree.clusters):
@@ -57,7 +58,12 @@ class TreeMixing(PopulationAlgorithm):
             pool, made = Pool(strings, scores, strings.copy(), scores.copy(), stalls, memo), 0
             while (made := self.breed(search, dice, pool, tree, made, step_end(search))) < size:
                 yield Generation(scores[:0], view)
+                if search.noisy != noisy:
+                    break
             strings, scores = pool.children, pool.scores
+            if search.noisy != noisy and not search.stopped:
+                # A string is only ever replaced by a better one, so a lucky score would stay.
+                noisy, scores = True, search.evaluate(strings)
             yield Generation(scores, view)
             planes = bit_planes(strings, search.alphabet)
 

@@ -25,6 +25,8 @@ class Algorithm(Component):
     pairwise: ClassVar[bool] = False
     #: Whether it always asks for one string at a time, so that workers cannot help.
     sequential: ClassVar[bool] = False
+    #: Whether `result.groups` are those of its last view, not of the one that found the best.
+    reports_last_groups: ClassVar[bool] = False
 
     def memory_needed(self, alphabet: Ints) -> float:
         """Roughly the bytes it needs to start, so that a run too large is refused beforehand."""

@@ -85,9 +85,11 @@ class Climber:
         """How many of the strings are local optima by now."""
         return int(self._progress["row"])
 
-    def begin(self, strings: Strings, score: float = UNEVALUATED) -> None:
-        """Take on these rows. A string whose score is given is not evaluated again."""
-        self.strings, self.scores = strings, np.array([score] * len(strings))
+    def begin(self, strings: Strings, score: float | Floats = UNEVALUATED) -> None:
+        """Take on these rows. A given score is not measured again, unless it may be luck."""
+        if self._door["noisy"]:
+            score = UNEVALUATED
+        self.strings, self.scores = strings, np.full(len(strings), score)
         self._progress["row"] = self._progress["left"] = 0
 
     def climb(self, until: int) -> bool:

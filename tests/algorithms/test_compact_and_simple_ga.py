@@ -9,6 +9,7 @@ import edatui
 from edatui.algorithms import cga
 from edatui.algorithms.sga import Mating
 from edatui.evaluator.evaluator import Evaluator
+from edatui.numerics.frequencies import uniform_frequencies
 
 
 def contest(vector, winner, loser):
@@ -18,7 +19,7 @@ def contest(vector, winner, loser):
 
 
 def test_the_worked_example_moves_three_positions_by_an_eighth():
-    vector = cga.uniform_vector(np.full(4, 2), 8)
+    vector = cga.new_vector(np.full((4, 2), 0.5), 8)
     assert contest(vector, [0, 1, 1, 1], [1, 1, 0, 0])[:, 1].tolist() == [
         3 / 8,
         4 / 8,
@@ -30,7 +31,10 @@ def test_the_worked_example_moves_three_positions_by_an_eighth():
 @given(st.lists(st.integers(1, 6), min_size=1, max_size=8), st.integers(2, 40), st.integers(0, 99))
 def test_the_vector_follows_the_rule_on_any_alphabet(sizes, population, seed):
     alphabet, rng = np.array([2, *sizes]), np.random.default_rng(seed)
-    vector, rows = cga.uniform_vector(alphabet, population), np.arange(alphabet.size)
+    vector, rows = (
+        cga.new_vector(uniform_frequencies(alphabet), population),
+        np.arange(alphabet.size),
+    )
     expected = (np.arange(alphabet.max()) < alphabet[:, None]) / alphabet[:, None]
     for winner, loser in rng.integers(0, alphabet, (30, 2, alphabet.size)):
         moved = np.minimum(expected[rows, loser], 1 / population)

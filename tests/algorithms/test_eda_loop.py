@@ -7,7 +7,6 @@ import pytest
 
 import edatui
 from edatui.algorithms import populations
-from edatui.algorithms.eda import ARCHIVE_POPULATIONS
 
 
 class Mine(edatui.Eda):
@@ -88,24 +87,6 @@ def test_a_fixed_population_ends_when_it_converges():
 def test_margins_keep_a_small_population_going():
     algorithm = "umda:population=10,margins=true"
     assert edatui.run("leadingones:n=40", algorithm=algorithm, seed=1).stop == "target"
-
-
-def test_the_archive_holds_the_best_strings_of_all_generations():
-    paid, pools = [], []
-
-    class Spy(edatui.Selection):
-        def weights(self, values, rng):
-            pools.append((sorted(values), sorted(set(paid))[-ARCHIVE_POPULATIONS * 10 :]))
-            return np.ones(values.size)
-
-    def value(x):
-        paid.append(float(x @ np.sqrt(np.arange(1, 201))))
-        return paid[-1]
-
-    algorithm = "umda:population=10,archive=true"
-    edatui.maximize(value, 200, algorithm=algorithm, selection=Spy(), budget=100, seed=1)
-    assert [len(pool) for pool, _ in pools[:5]] == [10, 20, 30, 40, 40]
-    assert all(pool == best for pool, best in pools[:-1])
 
 
 def test_a_stalled_population_restarts_at_twice_the_size():

@@ -236,12 +236,3 @@ def test_one_or_two_positions(algorithm, n):
 def test_no_positions():
     with pytest.raises(edatui.InputError, match="positions"):
         edatui.maximize(sum, 0)
-
-
-@every_algorithm
-def test_initial_strings_bound_the_result(algorithm):
-    needle = np.arange(30) % 2
-    starts = [np.zeros(30, int)] * 3 + [needle]
-    f = Logged(lambda x: float((x == needle).all()))
-    result = optimise(f, 30, with_population(algorithm, 4), budget=60, initial=starts)
-    assert result.value == 1 and f.strings.count(tuple(needle)) == 1

@@ -15,6 +15,7 @@ class Auto(Algorithm):
     """
 
     name = "auto"
+    reports_last_groups = True
 
     def steps(self, search: Search) -> Iterator[Step]:
         portfolio = Portfolio(search)

@@ -1,11 +1,13 @@
 """Learning the model: which probes to make, and in what order."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from edatui.algorithms.auto import probes
+from edatui.algorithms.auto.evidence import supported_terms
 from edatui.algorithms.auto.probes import (
     FOUND,
     MOST_BISECTIONS,
@@ -15,7 +17,7 @@ from edatui.algorithms.auto.probes import (
     UNUSABLE_SCORE,
 )
 from edatui.algorithms.auto.term_candidates import guess, new_candidates
-from edatui.core.arrays import Array, Floats, Ints, Strings
+from edatui.core.arrays import Array, Bools, Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.model import ABSENT, new_model
 
@@ -43,6 +45,7 @@ class Learner:
         self._most_large_terms = 2048 + 96 * int((search.alphabet - 1).sum())
         self._predicted = False
         self._term_rate = 1.0
+        self._tested: set[int] = set()
         #: How many fits it has made, and how much of the path is known to be right.
         self.fits = self.cleared = 0
         #: The share of some random pairs of literals that interact.
@@ -97,6 +100,27 @@ class Learner:
     @property
     def term_count(self) -> int:
         return int(self.model.orders.sum())
+
+    def supported_terms(self) -> Bools:
+        return supported_terms(self.model, self._buffers.memo)
+
+    def test_unsupported(self) -> Iterator[None]:
+        """Probe each term that lacks proof without one and two of its literals, once."""
+        for number in (np.flatnonzero(~self.supported_terms()) + 1).tolist():
+            term = self.model.terms[number]
+            if number in self._tested or not term["weight"]:
+                continue
+            self._tested.add(number)
+            literals = self.model.members["literal"][term["start"] : term["end"]]
+            for size in (literals.size - 2, literals.size - 1):
+                subsets = np.array(list(itertools.combinations(literals, size)))
+                for start in range(0, len(subsets), MOST_BISECTIONS):
+                    batch = subsets[start : start + MOST_BISECTIONS]
+                    self._probe(batch, 0)
+                    # Even a set with no weight becomes a term, which keeps its score for good.
+                    self._buffers.bisections["outcome"][: len(batch)] = FOUND
+                    self._fit_terms(len(batch))
+                    yield
 
     def steps_to(self, string: Strings) -> Ints:
         return (string.astype(np.int64) - self.reference) % self._search.alphabet

@@ -12,6 +12,7 @@ from edatui.core.search import Search
 from edatui.models.terms.factor_graph import FactorGraph, graph_of
 from edatui.models.terms.model import live_terms
 from edatui.models.terms.solver import Solver
+from edatui.models.terms.structure import structure_of
 
 #: The shares of positions that the random paths change, in turn.
 _PATH_DENSITIES = (0.5, 0.7, 0.5, 0.9, 0.5, 0.3)
@@ -90,6 +91,10 @@ class Modeller:
         """Many of these mean that P3 is slow too, or else that they will never end."""
         return int(self.learner.model.orders[6:].sum())
 
+    def structure(self) -> tuple[list[Ints], Ints]:
+        """The groups and edges of the terms that the probes support."""
+        return structure_of(self.learner.model, self.learner.supported_terms())
+
     def sample(self) -> Strings | None:
         """A good string by the model, if that has seen all positions."""
         if not (self._first_path_cost and self.learner.model.orders[2:].any()):
@@ -133,6 +138,11 @@ class Modeller:
                 self.quiet, self.phase = 0, "learning terms"
                 yield
             self.quiet += learner.fits == fits
+            # Ever more rarely, since looking through all terms costs more than a path.
+            if self.quiet > _SETTLED and self.quiet.bit_count() == 1:
+                yield from learner.test_unsupported()
+                if learner.fits != fits:
+                    self.quiet = 0
             if not self.settled:
                 self._improved_at = search.evaluations
             yield

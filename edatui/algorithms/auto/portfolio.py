@@ -1,6 +1,5 @@
 """Which method gets the next evaluations."""
 
-import dataclasses
 from collections import deque
 from collections.abc import Iterator
 
@@ -10,14 +9,15 @@ from edatui.algorithms.auto.annealer import Annealer
 from edatui.algorithms.auto.first_climb import FirstClimb
 from edatui.algorithms.auto.incumbent import Incumbent
 from edatui.algorithms.auto.knapsack_constraint import solve_as_knapsack
+from edatui.algorithms.auto.linked_optima import LinkedOptima
 from edatui.algorithms.auto.modeller import DENSE, Modeller
 from edatui.algorithms.auto.probes import LARGEST_SCORE
+from edatui.algorithms.initial import take_initial
 from edatui.algorithms.pyramid import Pyramid
-from edatui.core.arrays import Floats
+from edatui.core.arrays import Floats, Strings
 from edatui.core.search import Search
 from edatui.core.view import View
 from edatui.models.terms.model import MOST_TERMS
-from edatui.models.terms.structure import structure_of
 from edatui.numerics.frequencies import weighted_frequencies
 
 #: Beyond this, P3's tables of pairs are too slow and too large to be a fallback.
@@ -30,10 +30,12 @@ class Portfolio:
 
     def __init__(self, search: Search) -> None:
         self._search = search
-        self._starts = search.starting_strings(max(len(search.initial), 1))
-        self._scores = search.evaluate(self._starts)
-        first = int(self._scores.argmax())
-        self._incumbent = Incumbent(self._starts[first], float(self._scores[first]))
+        self._starts, self._scores = take_initial(search)
+        if not len(self._starts):
+            self._starts = search.random_strings(1)
+            self._scores = search.evaluate(self._starts)
+        self._incumbent = Incumbent(self._starts[0], float(self._scores[0]))
+        self._optima = LinkedOptima(search.alphabet)
         self._modeller: Modeller | None = None
         self._annealer: Annealer | None = None
         self._pyramid: Pyramid | None = None
@@ -41,6 +43,7 @@ class Portfolio:
         self._annealer_won_at = self._pyramid_won_at = self._shared_at = 0
         self._offered = -np.inf
         self._offers = 0
+        self._climbing_at_random = False
         self._climbs: deque[float] = deque(maxlen=8)
         #: The evaluation count at which the next view is due.
         self.until = 0
@@ -48,7 +51,33 @@ class Portfolio:
     def turns(self) -> Iterator[None]:
         search = self._search
         if not search.noisy:
-            yield from self._climb()
+            for _ in self._exact_turns():
+                yield
+                if search.noisy:
+                    break
+            self._distrust_scores()
+        while True:
+            if search.n > MOST_PYRAMID_POSITIONS:
+                self._anneal()
+            else:
+                self._run_pyramid()
+            yield
+
+    def _distrust_scores(self) -> None:
+        """Noise has been noticed: the terms may be false, and the best score may be luck."""
+        best = self._incumbent.best
+        self._incumbent = Incumbent(best, self._search.evaluate(best))
+        self._modeller = self._annealer = None
+        if self._pyramid:
+            self._pyramid.offer(best, self._incumbent.score)
+        else:
+            self._starts = np.concatenate((best[None], self._starts[1:]))
+            self._scores[0] = self._incumbent.score
+
+    def _exact_turns(self) -> Iterator[None]:
+        """The turns of a run in which a string always has the same score."""
+        search = self._search
+        yield from self._climb()
         self._annealer_won_at = search.evaluations
         moves, dues = (self._model, self._anneal, self._run_pyramid), np.zeros(3)
         while True:
@@ -79,7 +108,7 @@ class Portfolio:
                 yield from solve_as_knapsack(search, incumbent, first_climb.infeasible)
                 return
             too_long = 4 * search.n * search.symbols > MOST_TERMS
-            if too_long or search.noisy or abs(incumbent.score) > LARGEST_SCORE:
+            if too_long or abs(incumbent.score) > LARGEST_SCORE:
                 return
             modeller = self._modeller = Modeller(search, incumbent, first_climb.singles())
             while modeller.promising and not modeller.begun:
@@ -99,8 +128,6 @@ class Portfolio:
             shares[MODEL] = modeller.share * shares.sum()
         if search.n > MOST_PYRAMID_POSITIONS:
             shares[PYRAMID] = 0
-        elif search.noisy:
-            shares[ANNEALING] = 0
         return shares
 
     def _model(self) -> None:
@@ -121,10 +148,9 @@ class Portfolio:
         search, incumbent = self._search, self._incumbent
         if not self._pyramid:
             self._pyramid = Pyramid(search.door, search.alphabet, search.rng)
-            self._pyramid.on_climbed = lambda _, score: self._climbs.append(score)
-            for string, score in zip(self._starts, self._scores, strict=True):
-                if search.noisy or score < self._scores.max():
-                    self._pyramid.offer(string, score)
+            self._pyramid.on_climbed = self._note_climb
+            # The first climb has dealt with the best start, unless noise cut it short.
+            self._pyramid.start_from(self._starts, self._scores, skip_best=not search.noisy)
         pyramid = self._pyramid
         news = incumbent.score > max(pyramid.best_score, self._offered) and not search.noisy
         if news and search.evaluations > 1.2 * self._shared_at:
@@ -135,6 +161,12 @@ class Portfolio:
         self._phase = "p3"
         if incumbent.offer(pyramid.best, pyramid.best_score):
             self._pyramid_won_at = search.evaluations
+
+    def _note_climb(self, string: Strings, score: float) -> None:
+        self._climbs.append(score)
+        if self._climbing_at_random:
+            self._optima.add(string)
+        self._climbing_at_random = False
 
     def _offer_next(self, pyramid: Pyramid) -> None:
         """Give P3 its next string: one of the model's, if that is as good as a climb would be."""
@@ -151,6 +183,7 @@ class Portfolio:
                 pyramid.offer(string, score, climb=False)
                 return
         pyramid.offer(search.random_strings(1)[0])
+        self._climbing_at_random = True
 
     def view(self) -> View:
         if self._pyramid:
@@ -160,9 +193,12 @@ class Portfolio:
             shares = weighted_frequencies(strings, np.ones(len(strings)), self._search.symbols)
             view = View(shares, source="kept strings", population=strings)
         view.phase = f"p3: {view.phase}" if self._phase == "p3" else self._phase
-        modeller = self._modeller
-        if modeller and not modeller.unsuited and (modeller.settled or self._phase != "p3"):
-            groups, edges = structure_of(modeller.learner.model)
-            facts = {**(view.facts or {}), "terms": modeller.learner.term_count}
-            view = dataclasses.replace(view, groups=groups, edges=edges, tree=None, facts=facts)
+        if modeller := self._modeller:
+            view.groups, view.edges = modeller.structure()
+            view.facts = {**(view.facts or {}), "terms": modeller.learner.term_count}
+        else:
+            view.groups = self._optima.groups()
+        # With no groups given, they would be read off the tree, however few its strings.
+        if not view.groups or (modeller and (modeller.settled or self._phase != "p3")):
+            view.tree = None
         return view

@@ -158,7 +158,7 @@ def bisect(door: Record, model: TermModel, buffers: ProbeBuffers, count: int) ->
                 slot = buffers.memo[bisection.key & (buffers.memo.size - 1)]
                 slot.key = bisection.key
                 slot.score = bisection.score = buffers.scores[bisection.row]
-            if not abs(bisection.score) < LARGEST_SCORE:
+            if door.noisy or not abs(bisection.score) < LARGEST_SCORE:
                 return UNUSABLE_SCORE
             miss = _miss(
                 model,

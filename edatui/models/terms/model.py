@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edatui.core.arrays import Array, Ints, Record, Strings
+from edatui.core.arrays import Array, Bools, Ints, Record, Strings
 from edatui.core.door import new_record
 from edatui.jit.kernel import inline_kernel
 
@@ -99,9 +99,9 @@ def highest_rank(model: TermModel, term: Record) -> int:
     return rank
 
 
-def live_terms(model: TermModel) -> tuple[Array, Ints, Ints]:
+def live_terms(model: TermModel, wanted: Bools | bool = True) -> tuple[Array, Ints, Ints]:
     """The weights that are not zero, their terms' literals end to end, and each term's size."""
     terms = model.terms[1 : model.state["count"] + 1]
-    sizes, live = (terms["end"] - terms["start"]).astype(np.int64), terms["weight"] != 0
+    sizes, live = (terms["end"] - terms["start"]).astype(np.int64), (terms["weight"] != 0) & wanted
     literals = model.members["literal"][1 : model.state["members"]][live.repeat(sizes)]
     return terms["weight"][live], literals.astype(np.int64), sizes[live]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edatui.core.arrays import Ints
+from edatui.core.arrays import Bools, Ints
 from edatui.models.terms.model import TermModel, live_terms
 
 
@@ -17,9 +17,9 @@ def pairs_within(positions: Ints, sizes: Ints) -> Ints:
     return np.column_stack(np.divmod(ranked[np.diff(ranked, prepend=-1) > 0], 2**32))
 
 
-def structure_of(model: TermModel) -> tuple[list[Ints], Ints]:
+def structure_of(model: TermModel, wanted: Bools | bool = True) -> tuple[list[Ints], Ints]:
     """The sets of positions that interact, but for those inside a larger one; and their pairs."""
-    _, literals, sizes = live_terms(model)
+    _, literals, sizes = live_terms(model, wanted)
     if not (sizes > 1).any():
         return [], np.zeros((0, 2), np.int64)
     symbols, starts = model.state["symbols"], sizes.cumsum() - sizes

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 import edatui
+from edatui.algorithms.initial import first_population
 from edatui.numerics.counting import Planes, bit_planes, marginals
 from edatui.numerics.dice import new_dice
 from edatui.numerics.memo import new_memo
@@ -39,10 +40,10 @@ class Dsmga2(edatui.PopulationAlgorithm):
 
     def generations(self, search: edatui.Search, size: int) -> Iterator[edatui.Generation]:
         door, dice, work = search.door, new_dice(search.rng), new_workspace(size, search.n)
-        strings = search.starting_strings(size)
+        strings, scores = first_population(search, size)
         # A position with a single symbol has no bit plane, and must never be flipped.
         free, bits = np.flatnonzero(search.alphabet > 1), np.full(search.n, 2)
-        scores, marks = search.evaluate(strings), np.zeros(size, np.uint64)
+        marks, noisy = np.zeros(size, np.uint64), search.noisy
         population = Population(strings, scores, marks, bit_planes(strings, bits).bits, new_memo())
 
         row = 0
@@ -57,6 +58,9 @@ class Dsmga2(edatui.PopulationAlgorithm):
             for number in range(1, rounds + 1):
                 receivers, turn = search.rng.permutation(size), 0
                 while turn < size:
+                    if search.noisy != noisy:
+                        # Only a better string replaces one, so a lucky score would stay.
+                        noisy, scores[:] = True, search.evaluate(strings)
                     turn = mix(
                         door, dice, population, edges, work, receivers, turn, step_end(search)
                     )

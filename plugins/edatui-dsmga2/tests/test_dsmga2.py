@@ -49,6 +49,18 @@ def test_it_solves_with_no_population_given(problem, seed):
     assert edatui.run(problem, algorithm=Dsmga2(), seed=seed, budget=500_000).stop == "target"
 
 
+@pytest.mark.parametrize("population", [None, 10])
+def test_it_starts_from_the_best_of_many_initial_strings(population):
+    shares = np.where(np.arange(1000) < 990, 0.5, 0.9)[:, None]
+    starts, values = (np.random.default_rng(0).random((1000, 120)) < shares).astype(np.int8), {}
+
+    def ones(x):
+        return values.setdefault(x.tobytes(), int(x.sum()))
+
+    edatui.maximize(ones, 120, algorithm=Dsmga2(population=population), initial=starts, budget=1040)
+    assert min(list(values.values())[1000:]) > 90
+
+
 def test_the_view_and_the_panel_show_the_blocks_of_a_trap(tmp_path):
     path = tmp_path / "trap.eda"
     result = edatui.run("trap:n=200,k=5", algorithm=Dsmga2(population=150), seed=1, session=path)

@@ -12,6 +12,7 @@ from edatui.core.door import VALUELESS, Status, violations_of
 from edatui.evaluator.evaluator import score_of_violation
 from edatui.models.terms import solver
 from edatui.problems.trap import Trap
+from tests.algorithms.functions import traps
 from tests.support import Logged, rugged
 
 
@@ -58,11 +59,6 @@ def test_its_frames_name_the_phases_and_show_edges(tmp_path):
     pictures = [frame.picture for frame in edatui.load(tmp_path / "a.eda").frames]
     assert {"climbing", "learning terms"} <= {picture.phase for picture in pictures}
     assert len(pictures[-1].edges) == 12 * 10
-
-
-def traps(x):
-    ones = x.reshape(-1, 4).sum(axis=1)
-    return float(np.where(ones == 4, 4, 3 - ones).sum())
 
 
 @pytest.mark.parametrize("warp", [np.exp, np.sqrt, lambda value: value * 1e300 / 32])

@@ -1,0 +1,92 @@
+"""Which terms of the model the probes support.
+
+Terms that cancel can mislead a bisection. What it then finds holds the weight of unknown terms
+within it, and joins positions that do not interact. So a term is shown only once four measured
+scores prove each link in it: those of some set with both literals, with either, and with neither.
+"""
+
+import numpy as np
+
+from edatui.core.arrays import Array, Bools, Record
+from edatui.jit.kernel import fast_kernel, inline_kernel
+from edatui.models.terms.model import TermModel, find_term
+
+
+@inline_kernel
+def _measured(model: TermModel, memo: Array, key: int) -> float:
+    """The score of the set with this key, or NaN."""
+    number, slot = find_term(model, key), memo[key & (memo.size - 1)]
+    if number:
+        return float(model.terms[number].score)
+    return float(slot.score) if slot.key == key else np.nan
+
+
+@inline_kernel
+def _holds(model: TermModel, term: Record, literal: int) -> bool:
+    for at in range(term.start, term.end):
+        if model.members[at].literal == literal:
+            return True
+    return False
+
+
+@inline_kernel
+def _is_proven(model: TermModel, memo: Array, first: int, second: int) -> bool:
+    one, other = model.literals[first].key, model.literals[second].key
+    # All single literals have been measured, so the weight of a pair is such a proof.
+    if model.terms[find_term(model, one ^ other)].weight != 0:
+        return True
+    link = model.literals[first].chain
+    while link:
+        term = model.terms[model.members[link].term]
+        if term.weight != 0 and _holds(model, term, second):
+            same = term.score + _measured(model, memo, term.key ^ one ^ other)
+            mixed = _measured(model, memo, term.key ^ one) + _measured(
+                model, memo, term.key ^ other
+            )
+            if abs(same - mixed) > 4 * model.state.rounding:
+                return True
+        link = model.members[link].chain
+    return False
+
+
+@inline_kernel
+def _stands_alone(model: TermModel, number: int) -> bool:
+    """Whether none of its literals is in another interaction, so that nothing could cancel."""
+    for at in range(model.terms[number].start, model.terms[number].end):
+        link = model.literals[model.members[at].literal].chain
+        while link:
+            other = model.terms[model.members[link].term]
+            if (
+                model.members[link].term != number
+                and other.weight != 0
+                and other.end - other.start > 1
+            ):
+                return False
+            link = model.members[link].chain
+    return True
+
+
+@inline_kernel
+def _has_proven_links(model: TermModel, memo: Array, term: Record) -> bool:
+    for at in range(term.start, term.end):
+        for before in range(term.start, at):
+            if not _is_proven(
+                model, memo, model.members[at].literal, model.members[before].literal
+            ):
+                return False
+    return True
+
+
+@fast_kernel
+def _mark_supported(model: TermModel, memo: Array, supported: Bools) -> None:
+    for number in range(1, model.state.count + 1):
+        term = model.terms[number]
+        if term.weight == 0 or _stands_alone(model, number) or _has_proven_links(model, memo, term):
+            supported[number - 1] = True
+
+
+def supported_terms(model: TermModel, memo: Array) -> Bools:
+    """For each term, whether it may be shown. `memo` holds the scores of recent probes."""
+    supported = np.zeros(model.state["count"], np.bool_)
+    _mark_supported(model, memo, supported)
+    return supported

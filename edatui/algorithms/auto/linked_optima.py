@@ -1,0 +1,58 @@
+"""Groups of positions that local optima show, where the objective's terms cannot be learned."""
+
+import math
+
+import numpy as np
+
+from edatui.core.arrays import Ints, Strings
+from edatui.numerics.counting import bit_planes
+from edatui.numerics.entropy import entropies, mutual_information
+
+#: The most optima that are kept, and the most positions whose pairs are all tested.
+_MOST_OPTIMA, _MOST_POSITIONS = 1024, 2000
+#: The chance that any pair of independent positions passes the test.
+_FALSE_ALARM = 1e-4
+#: A link explains this share of a position's entropy. Weaker ones arise with no interaction, from
+#: climbs that a lucky score ended early.
+_LEAST_STRENGTH = 0.2
+#: The test is repeated once the optima have grown by this share.
+_REGROWTH = 1 / 8
+
+
+class LinkedOptima:
+    """The ends of independent climbs, in which positions that do not interact are independent."""
+
+    def __init__(self, alphabet: Ints) -> None:
+        self._alphabet = alphabet
+        self._optima: list[Strings] = []
+        self._groups: list[Ints] = []
+        self._tested = 0
+
+    def add(self, string: Strings) -> None:
+        if len(self._optima) < _MOST_OPTIMA and string.size <= _MOST_POSITIONS:
+            self._optima.append(string)
+
+    def groups(self) -> list[Ints]:
+        if len(self._optima) > self._tested * (1 + _REGROWTH):
+            self._tested = len(self._optima)
+            self._groups = linked_blocks(np.array(self._optima), self._alphabet)
+        return self._groups
+
+
+def linked_blocks(strings: Strings, alphabet: Ints) -> list[Ints]:
+    """The sets of positions that all depend on each other, and on no other, by the G-test.
+
+    A set with a link to the outside is left out, since a chain of links also makes its ends
+    dependent.
+    """
+    planes = bit_planes(strings, alphabet)
+    information, entropy = mutual_information(planes), entropies(planes)
+    # Laurent and Massart's (2000) bound on the tail of chi-squared, for all pairs at once.
+    freedom = np.outer(alphabet - 1, alphabet - 1)
+    rarity = math.log(alphabet.size**2 / 2 / _FALSE_ALARM)
+    critical = freedom + 2 * np.sqrt(freedom * rarity) + 2 * rarity
+    linked = 2 * math.log(2) * len(strings) * information > critical
+    strong = linked & (information > _LEAST_STRENGTH * np.minimum.outer(entropy, entropy))
+    np.fill_diagonal(strong, True)
+    candidates = (np.flatnonzero(row) for at, row in enumerate(strong) if row.argmax() == at)
+    return [b for b in candidates if b.size > 1 and (strong[b] == strong[b[0]]).all()]
