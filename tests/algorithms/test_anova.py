@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edatui
-from edatui.algorithms.anova import optimum_of
+from edatui.algorithms.anova import Anova, optimum_of
 from edatui.core.door import DOOR, new_record
 from edatui.models.effects import Effects, contrasts, fit_effects, strongest_tree
 from edatui.models.terms.factor_graph import gain_of
@@ -132,6 +132,13 @@ def test_its_view_shows_the_true_pairs(tmp_path):
     edatui.run("nk:n=12,k=1", algorithm="anova:tree=true,population=300", seed=1, session=path)
     edges = edatui.load(path).best_frame.picture.edges
     assert sorted(map(sorted, edges.tolist())) == [[i, i + 1] for i in range(11)]
+
+
+def test_a_tree_model_has_no_other_pairs():
+    search = search_over([2] * 8)
+    strings, table = search.random_strings(100), np.full((8, 2), 0.5)
+    effects, tree = Anova(tree=True).fit(search, strings, search.rng.random(100), table)
+    assert np.argwhere(np.triu(effects.strengths())).tolist() == sorted(map(sorted, tree.tolist()))
 
 
 def test_a_tree_of_order_one_is_refused():

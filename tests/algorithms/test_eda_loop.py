@@ -94,6 +94,11 @@ def test_a_stalled_population_restarts_at_twice_the_size():
     assert lives[:3] == [[16, 15], [32, 15], [64, 15]]
 
 
+def test_a_population_of_equal_scores_restarts_at_once():
+    lives, _ = scripted(lambda age, size: np.zeros(size))
+    assert lives[:2] == [[16, 1], [32, 1]]
+
+
 def test_a_mean_that_only_creeps_is_a_stall():
     lives, _ = scripted(lambda age, size: np.append(np.full(size - 1, -1 / (age + 1)), 9))
     assert lives[0][1] < 20

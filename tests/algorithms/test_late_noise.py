@@ -41,6 +41,7 @@ def test_auto_promptly_leaves_it_to_p3(noticed_at, monkeypatch, call):
     def spy(portfolio):
         before = len(f.values)
         run_pyramid(portfolio)
+        assert before < call + 60 or "terms" not in portfolio.view().facts
         starts.extend(range(max(before, call), len(f.values)))
 
     monkeypatch.setattr(Portfolio, "_run_pyramid", spy)

@@ -3,6 +3,7 @@ import pytest
 
 import edatui
 from edatui.algorithms import pyramid
+from edatui.algorithms.gomea import Gomea
 from edatui.algorithms.pyramid import Pyramid
 from edatui.problems.trap import Trap
 
@@ -68,6 +69,29 @@ def test_a_cluster_that_changes_nothing_is_not_evaluated(algorithm, most):
     result = edatui.run("onemax:n=60", algorithm=spec, initial=initial, seed=1, budget=1000)
     assert result.stop == "converged"
     assert result.evaluations <= 2 * len(initial) + 3 * most
+
+
+def test_gomea_forces_a_string_that_cannot_improve_to_become_the_best():
+    initial = np.random.default_rng(0).integers(0, 2, (6, 30))
+    values = {tuple(string): row + 1.0 for row, string in enumerate(initial.tolist())}
+    sizes = []
+
+    class Watched(Gomea):
+        def generations(self, search, size):
+            for generation in super().generations(search, size):
+                sizes.append(len(set(generation.scores.tolist())))
+                yield generation
+
+    # Every mixture of two strings is worse than both.
+    edatui.maximize(
+        lambda x: values.get(tuple(x.tolist()), 0.0),
+        30,
+        algorithm=Watched(population=6),
+        initial=initial,
+        seed=1,
+        budget=5000,
+    )
+    assert [size for size in sizes if size] in ([6, 1], [6, 2, 1])
 
 
 class Driven(edatui.Algorithm):

@@ -186,6 +186,7 @@ def test_a_decision_tree_splits_only_where_the_context_matters():
     source = selected(strings, 2)
     trees, tables = (algorithm.fit(source).forest for algorithm in (Hboa(), Boa(score="bic")))
     assert trees.tests.size < tables.tests.size
+    assert (trees.tests < 5).sum() >= 4
 
 
 @pytest.mark.parametrize("most", [0, 1, 2])

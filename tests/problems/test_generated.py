@@ -65,6 +65,12 @@ def test_the_optimum_is_the_brute_force_best_and_shuffling_keeps_the_values(spec
     assert sorted(all_values(shuffled)) == sorted(values)
 
 
+@pytest.mark.parametrize("spec", [spec for spec in SMALL if not spec.startswith("onemax")])
+def test_shuffling_moves_positions(spec):
+    plain = [all_values(make(spec, instance=instance)) for instance in (1, 2)]
+    assert [all_values(make(spec, instance=i, shuffle=True)) for i in (1, 2)] != plain
+
+
 @pytest.mark.parametrize("spec", SMALL)
 def test_positions_interact_only_within_declared_parts(spec):
     objective = make(spec, shuffle=True)

@@ -58,8 +58,12 @@ def test_bars_and_dots():
 @given(st.floats(-1e9, 1e9), st.floats(1e-3, 1e9), st.integers(1, 12))
 def test_ticks_are_few_and_in_range(low, span, most):
     ticks = round_ticks(low, low + span, most)
-    assert len(ticks) <= most + 1
+    assert most // 3 <= len(ticks) <= most + 1
     assert all(low - 1e-6 <= tick <= low + span + 1e-6 for tick in ticks)
+
+
+def test_ticks_are_round():
+    assert round_ticks(3, 47, 5) == [10, 20, 30, 40]
 
 
 def test_brief_numbers():

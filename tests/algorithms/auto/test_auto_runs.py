@@ -8,6 +8,7 @@ import pytest
 
 import edatui
 from edatui.algorithms.auto import portfolio
+from edatui.algorithms.auto.modeller import Modeller
 from edatui.core.door import VALUELESS, Status, violations_of
 from edatui.evaluator.evaluator import score_of_violation
 from edatui.models.terms import solver
@@ -67,17 +68,34 @@ def test_a_warped_sum_is_still_solved(warp):
     assert result.stop == "target"
 
 
-def test_noise_is_left_to_p3():
-    rng = np.random.default_rng(0)
-    result = edatui.maximize(lambda x: traps(x) + rng.normal(0, 0.05), 24, seed=1, budget=8000)
+def test_noise_is_left_to_p3(tmp_path):
+    rng, path = np.random.default_rng(0), tmp_path / "a.eda"
+    result = edatui.maximize(
+        lambda x: traps(x) + rng.normal(0, 0.05), 24, noisy=True, seed=1, budget=8000, session=path
+    )
     assert traps(np.array(result.best)) == 24
+    phases = [frame.picture.phase for frame in edatui.load(path).frames]
+    assert all(phase.startswith("p3") for phase in phases[1:])
 
 
-def test_a_term_that_no_check_meets_does_not_hide_the_optimum():
+def test_a_model_that_passes_every_check_leaves_most_evaluations_to_the_others(monkeypatch):
+    # It may still lack a term that random strings hardly ever meet.
+    modellers, advance = set(), Modeller.advance
+    monkeypatch.setattr(Modeller, "advance", lambda self: modellers.add(self) or advance(self))
+    edatui.maximize(traps, 40, seed=1, budget=20_000)
+    (modeller,) = modellers
+    assert modeller.settled and modeller.spent < 3000
+
+
+def test_a_wide_trap_is_left_by_making_the_cheapest_changes_at_once():
     def function(x):
-        return float(x.sum() + 20 * (x[:9].sum() == 0) * (x[9:].sum() == 5))
+        return 100.0 if x.all() else 1 / (1 + x.sum())
 
-    assert edatui.maximize(function, 14, seed=1, target=25).stop == "target"
+    # No single change leads out of the zeros, and the cheapest are those of the first half.
+    def halves(x):
+        return function(x[:20]) * function(x[20:]) ** 3
+
+    assert edatui.maximize(halves, 40, seed=1, budget=200).value >= 100
 
 
 def test_a_budget_is_learned_and_spent_exactly():
