@@ -24,6 +24,11 @@ _WORK_WHILE_LEARNING, _WORK_ONCE_SETTLED = 300, 10_000
 DENSE = 0.25
 #: With no more literals than this, a few climbs are likely to beat any model.
 _FEW_LITERALS = 24
+#: Terms of this many literals or more are large.
+_LARGE_ORDER = 6
+#: Its evaluations for each one of the other methods: where nearly all sets of positions interact;
+#: with many large terms, early and late in a run; and with small terms, early and late.
+_HOPELESS_SHARE, _LARGE_TERM_SHARES, _SMALL_TERM_SHARES = 0.03, (0.1, 0.5), (0.12, 3.0)
 
 
 class Modeller:
@@ -80,16 +85,16 @@ class Modeller:
         if self.settled:
             return 1 / (8 + self.quiet)
         if self.learner.density > 0.5 and orders[3:].sum() > orders[2] / 2:
-            return 0.03
+            return _HOPELESS_SHARE
         if self._large_terms > 2 * self._literals:
-            return 0.1 if evaluations < 400 * self._literals else 0.5
+            return _LARGE_TERM_SHARES[evaluations >= 400 * self._literals]
         # P3 gets the time in which it tends to solve an easy problem. A harder one needs the model.
-        return 0.12 if evaluations < max(1.8 * self._pairs, 64 * self._literals) else 3.0
+        return _SMALL_TERM_SHARES[evaluations >= max(1.8 * self._pairs, 64 * self._literals)]
 
     @property
     def _large_terms(self) -> int:
         """Many of these mean that P3 is slow too, or else that they will never end."""
-        return int(self.learner.model.orders[6:].sum())
+        return int(self.learner.model.orders[_LARGE_ORDER:].sum())
 
     def structure(self) -> tuple[list[Ints], Ints]:
         """The groups and edges of the terms that the probes support."""
@@ -131,7 +136,9 @@ class Modeller:
                 yield
                 learner.set_path(*proposal)
             else:
-                learner.set_path(self._random_steps(_PATH_DENSITIES[self._paths % 6]))
+                learner.set_path(
+                    self._random_steps(_PATH_DENSITIES[self._paths % len(_PATH_DENSITIES)])
+                )
                 self._paths += 1
             self.phase = "checking the model" if self.quiet else "learning terms"
             for _ in learner.learn_path():

@@ -23,6 +23,16 @@ from edatui.numerics.frequencies import weighted_frequencies
 #: Beyond this, P3's tables of pairs are too slow and too large to be a fallback.
 MOST_PYRAMID_POSITIONS = 10_000
 MODEL, ANNEALING, PYRAMID = range(3)
+#: Annealing's evaluations for each of P3's: as a rule; while it has set the latest record; and
+#: while P3 has never set one.
+_ANNEALING_SHARE, _LEADING_SHARE, _ONLY_WINNER_SHARE = 0.08, 0.4, 2.0
+#: P3 is given another method's record only once the evaluations have grown by this factor, since
+#: a run of near copies would crowd its levels.
+_SHARING_GROWTH = 1.2
+#: One in this many of P3's starts is random, so that it does not rest on the model alone.
+_RANDOM_START_EVERY = 4
+#: A string of the model is judged against the mean of this many of P3's latest climbs.
+_RECENT_CLIMBS = 8
 
 
 class Portfolio:
@@ -44,7 +54,7 @@ class Portfolio:
         self._offered = -np.inf
         self._offers = 0
         self._climbing_at_random = False
-        self._climbs: deque[float] = deque(maxlen=8)
+        self._climbs: deque[float] = deque(maxlen=_RECENT_CLIMBS)
         #: The evaluation count at which the next view is due.
         self.until = 0
 
@@ -121,9 +131,9 @@ class Portfolio:
     def _shares(self) -> Floats:
         """Annealing gets more than a little only while it is the one that sets records."""
         search, modeller = self._search, self._modeller
-        shares = np.array([0.0, 0.08, 1.0])
+        shares = np.array([0.0, _ANNEALING_SHARE, 1.0])
         if self._pyramid_won_at < self._annealer_won_at > search.evaluations / 2:
-            shares[ANNEALING] = 0.4 if self._pyramid_won_at else 2.0
+            shares[ANNEALING] = _LEADING_SHARE if self._pyramid_won_at else _ONLY_WINNER_SHARE
         if modeller:
             shares[MODEL] = modeller.share * shares.sum()
         if search.n > MOST_PYRAMID_POSITIONS:
@@ -153,7 +163,7 @@ class Portfolio:
             self._pyramid.start_from(self._starts, self._scores, skip_best=not search.noisy)
         pyramid = self._pyramid
         news = incumbent.score > max(pyramid.best_score, self._offered) and not search.noisy
-        if news and search.evaluations > 1.2 * self._shared_at:
+        if news and search.evaluations > _SHARING_GROWTH * self._shared_at:
             pyramid.offer(incumbent.best, incumbent.score, climb=False)
             self._offered, self._shared_at = incumbent.score, search.evaluations
         if pyramid.run(self.until, offered_only=True):
@@ -175,7 +185,7 @@ class Portfolio:
         if (
             self._modeller
             and self._climbs
-            and self._offers % 4
+            and self._offers % _RANDOM_START_EVERY
             and (string := self._modeller.sample()) is not None
         ):
             score = search.evaluate(string)

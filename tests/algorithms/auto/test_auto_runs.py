@@ -8,6 +8,7 @@ import pytest
 
 import edatui
 from edatui.algorithms.auto import portfolio
+from edatui.algorithms.auto.first_climb import FirstClimb
 from edatui.algorithms.auto.modeller import Modeller
 from edatui.core.door import VALUELESS, Status, violations_of
 from edatui.evaluator.evaluator import score_of_violation
@@ -95,7 +96,16 @@ def test_a_wide_trap_is_left_by_making_the_cheapest_changes_at_once():
     def halves(x):
         return function(x[:20]) * function(x[20:]) ** 3
 
-    assert edatui.maximize(halves, 40, seed=1, budget=200).value >= 100
+    class Climbing(edatui.Algorithm):
+        def steps(self, search):
+            zeros = np.zeros(40, np.int8)
+            first_climb = FirstClimb(search, zeros, search.evaluate(zeros))
+            list(first_climb.climb())
+            first_climb.change_many()
+            yield None
+
+    result = edatui.maximize(halves, 40, algorithm=Climbing(), seed=1, budget=200)
+    assert result.best.tolist() == [1] * 20 + [0] * 20
 
 
 def test_a_budget_is_learned_and_spent_exactly():
