@@ -25,7 +25,7 @@ from edatui.engine.calls import Call
 from edatui.engine.options import Options
 from edatui.evaluator.function_handle import takes_data
 from edatui.jit.kernel import checked, is_compiled
-from edatui.registry.catalog import Registry
+from edatui.registry.catalog import Registry, objective_or_advice
 from edatui.session.reader import Session, load
 from edatui.session.records import Header
 from edatui.session.writer import already_exists
@@ -133,7 +133,7 @@ def calls_of(objective: Objective) -> tuple[Call, Call | None]:
 
 def objective_of(problem: Problem, sense: Sense | None = None) -> Objective:
     try:
-        objective = problem.objective()
+        objective = objective_or_advice(problem)
     except EdatuiError:
         raise
     except MemoryError:

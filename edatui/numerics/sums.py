@@ -15,7 +15,7 @@ from edatui.core.arrays import Array, Floats, Ints
 from edatui.core.errors import InputError, PluginError
 from edatui.core.limits import require_memory
 from edatui.core.objective import Objective
-from edatui.numerics.exact import addends
+from edatui.numerics.exact import addends, as_floats, constraint_addends, require_exact_totals
 from edatui.numerics.sum_kernels import ANY_WIDTH, Packed, full_kernel, partial_kernel
 
 _WIDEST_UNROLLED = 12
@@ -57,9 +57,9 @@ class Sum:
     @classmethod
     def of_pairs(cls, pairs: ArrayLike, weights: ArrayLike, by_ones: ArrayLike) -> Self:
         """Each pair of bits is worth its weight times `by_ones[0]`, `[1]` or `[2]`."""
-        levels, level = np.unique(weights, return_inverse=True)
+        levels, level = np.unique(as_floats(weights), return_inverse=True)
         shared = cls.of_counts(pairs, np.zeros(3))
-        table = np.outer(levels, np.asarray(by_ones, np.float64)).ravel()
+        table = np.outer(levels, as_floats(by_ones)).ravel()
         return cls(shared.starts, shared.positions, shared.strides, 3 * level, table)
 
     @classmethod
@@ -68,7 +68,8 @@ class Sum:
         starts = np.append(0, np.cumsum(lengths))
         negations = np.diff(np.append(0, np.cumsum(literals < 0))[starts])
         # The state counts true literals. Clauses of one weight share a table, to stay in cache.
-        levels, level = np.unique(np.broadcast_to(weights, lengths.shape), return_inverse=True)
+        weights = np.broadcast_to(as_floats(weights), lengths.shape)
+        levels, level = np.unique(weights, return_inverse=True)
         sizes = np.zeros(levels.size, np.int64)
         np.maximum.at(sizes, level, lengths + 1)
         offsets = np.cumsum(sizes) - sizes
@@ -79,7 +80,7 @@ class Sum:
 
     @classmethod
     def _of_rows(cls, parts: ArrayLike, strides: Ints, tables: ArrayLike, constant: float) -> Self:
-        rows, table = np.asarray(parts, np.int64), np.asarray(tables, np.float64)
+        rows, table = np.asarray(parts, np.int64), as_floats(tables)
         count, width = rows.shape
         # A single table serves every part.
         bases = np.arange(count) * (table.shape[1] if table.ndim == 2 else 0)
@@ -104,8 +105,9 @@ class Sum:
         objective = Objective(
             function, n, data=data, partial=from_changes, exact_partial=True, **facts
         )
-        for terms in sums:
-            terms._check_states(objective.sizes)
+        if constraint is not None:
+            constraint._state_ranges(objective.sizes)
+        require_exact_totals(self._numbers(), self._reach(*self._state_ranges(objective.sizes)))
         return objective
 
     def _compiled(
@@ -113,11 +115,10 @@ class Sum:
     ) -> tuple[Callable[..., float], Callable[..., float] | None, tuple[Any, ...]]:
         if self.positions.size and not 0 <= self.positions.min() <= self.positions.max() < n:
             raise PluginError(f"the positions of a sum's parts must be 0 to {n - 1}")
-        numbers = np.append(self.table, self.constant)
+        numbers = self._numbers()
         if not np.isfinite(numbers).all():
             raise PluginError("the tables of a sum must hold finite numbers")
-        values, scale, exact = addends(numbers, self.bases.size + 1)
-        partial = partial and exact
+        values, scale = (constraint_addends if slot else addends)(numbers, self.bases.size + 1)
         use_starts, uses = self._uses(n) if partial else _NO_USES
         packed = Packed(
             self.starts.astype(np.uint32),
@@ -134,6 +135,9 @@ class Sum:
         in_full = full_kernel(slot, self._width(), bool((self.strides == 1).all()))
         return in_full, partial_kernel(slot) if partial else None, tuple(packed)
 
+    def _numbers(self) -> Floats:
+        return np.append(as_floats(self.table), as_floats(self.constant))
+
     def _width(self) -> int:
         widths = np.diff(self.starts)
         even = widths.size and widths.min() == widths.max() <= _WIDEST_UNROLLED
@@ -147,13 +151,26 @@ class Sum:
         counts = np.bincount(self.positions, minlength=n)
         return np.append(0, np.cumsum(counts)).astype(np.uint32), uses
 
-    def _check_states(self, alphabet: Ints) -> None:
-        """The kernels check no index, so no string may lead outside the table."""
-        reach = self.strides * (alphabet[self.positions] - 1)
-        for extreme in (np.minimum, np.maximum):
-            ends = self.bases + np.diff(np.append(0, np.cumsum(extreme(reach, 0)))[self.starts])
-            if ((ends < 0) | (ends >= self.table.size)).any():
-                raise PluginError("a sum's tables are too short for its parts and alphabet")
+    def _state_ranges(self, alphabet: Ints) -> tuple[Ints, Ints]:
+        """Each part's lowest and highest state. Kernels check no index, so these are checked."""
+        steps = self.strides * (alphabet[self.positions] - 1)
+        low, high = (
+            self.bases + np.diff(np.append(0, np.cumsum(extreme(steps, 0)))[self.starts])
+            for extreme in (np.minimum, np.maximum)
+        )
+        if ((low < 0) | (high >= self.table.size)).any():
+            raise PluginError("a sum's tables are too short for its parts and alphabet")
+        return low, high
+
+    def _reach(self, low: Ints, high: Ints) -> float:
+        """No total lies further from 0 than this, given each part's range of states."""
+        size = self.table.size + 1
+        ranges, counts = np.unique(low * size + high + 1, return_counts=True)
+        edges, numbers = np.column_stack(np.divmod(ranges, size)).ravel(), self._numbers()
+        return max(
+            abs(float(extreme.reduceat(numbers, edges)[::2] @ counts + numbers[-1]))
+            for extreme in (np.minimum, np.maximum)
+        )
 
 
 class _Parts(Sequence[list[int]]):

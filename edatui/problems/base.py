@@ -1,10 +1,16 @@
 """The parameters that the built-in problems share."""
 
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
 import numpy as np
 from pydantic import Field
 
 from edatui.core.arrays import Ints
 from edatui.core.component import FileProblem, Problem
+from edatui.core.errors import InputError
+
+T = TypeVar("T")
 
 
 class BuiltIn(Problem):
@@ -14,7 +20,20 @@ class BuiltIn(Problem):
 
 
 class Format(BuiltIn, FileProblem):
-    pass
+    #: A pattern that the start of a file matches in this format and in no other.
+    signature: ClassVar[str] = ""
+
+
+class Collection(Format):
+    """A format whose files may hold several instances."""
+
+    instance: int = Field(1, ge=1, description="Which of the file's instances, from 1")
+
+    def chosen(self, instances: Sequence[T]) -> T:
+        if self.instance > len(instances):
+            fault = f"there is no instance {self.instance}; the file has {len(instances)}"
+            raise InputError(f"{self.file}: {fault}")
+        return instances[self.instance - 1]
 
 
 class Generated(BuiltIn):

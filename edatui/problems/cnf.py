@@ -31,6 +31,7 @@ class Cnf(Format):
 
     name = "cnf"
     suffixes = (".cnf",)
+    signature = r"(?m)^[ \t]*p[ \t]+cnf\b"
     example = "c a formula\np cnf 3 3\n1 -2 0\n2 3 0\n-1 -3 0\n"
 
     def objective(self) -> Objective:

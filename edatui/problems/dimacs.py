@@ -22,7 +22,7 @@ def has_header(text: str) -> bool:
     return re.match(r"\s*p", text) is not None
 
 
-def after_header(path: Path, text: str, header: str) -> NumberFile:
+def after_header(path: Path, text: str, header: str, exact: bool = True) -> NumberFile:
     """The file's numbers, starting with those of the line `header`, such as "p cnf n m"."""
     start = len(text) - len(text.lstrip())
     opening = re.compile(rf"p[^\S\n]+{header.split()[1]}(?=[^\S\n])").match(text, start)
@@ -30,7 +30,7 @@ def after_header(path: Path, text: str, header: str) -> NumberFile:
         line, first = text.count("\n", 0, start) + 1, text[start : start + 99].partition("\n")[0]
         found = repr(shortened(first, 40)) if first else "the end of the file"
         raise InputError(f"{path}, line {line}: expected '{header}', found {found}")
-    return NumberFile(path, text[:start] + text[opening.end() :])
+    return NumberFile(path, text[:start] + text[opening.end() :], exact=exact)
 
 
 def check_clause_count(file: NumberFile, starts: Ints, announced: int) -> None:

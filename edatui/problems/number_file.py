@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import itertools
 import lzma
 import math
 import re
@@ -16,6 +17,7 @@ from edatui.core.arrays import Array, Bools, Floats, Ints
 from edatui.core.errors import InputError
 from edatui.core.limits import MAX_FILE_BYTES, MAX_POSITIONS, require_memory
 from edatui.core.text import format_value, shortened
+from edatui.numerics.exact import SAFE_DIGITS, is_rounded
 
 _OPENERS: dict[str, Callable[..., IO[Any]]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 #: Text is split into words a block at a time, since a word takes ten times its length in memory.
@@ -28,6 +30,10 @@ _BYTES_PER_NUMBER = 80
 
 def read_text(path: Path) -> str:
     """The file, unpacked, with lines that start with `#` left blank."""
+    return without_comments(read_with_comments(path), "#")
+
+
+def read_with_comments(path: Path) -> str:
     opener = _OPENERS.get(path.suffix.lower(), open)
     try:
         if not path.is_file():
@@ -46,7 +52,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', 0) or error}") from None
     if "\0" in text:
         raise InputError(f"{path} is not plain text: save it as UTF-8, or name it .gz, .xz or .bz2")
-    return without_comments(text, "#")
+    return text
 
 
 def without_comments(text: str, mark: str) -> str:
@@ -61,31 +67,48 @@ def _number(word: str) -> float:
         return math.nan
 
 
+def _which_are_rounded(block: str, words: list[str]) -> Bools:
+    if "e" not in block.lower() and max(map(len, words), default=0) <= SAFE_DIGITS:
+        return np.zeros(len(words), np.bool_)
+    rounded = {word for word in set(words) if math.isfinite(_number(word)) and is_rounded(word)}
+    return np.fromiter(map(rounded.__contains__, words), np.bool_, len(words))
+
+
 class NumberFile:
     """A file's numbers in order, each with its line. They are taken from the front."""
 
-    def __init__(self, path: Path, text: str | None = None, infinity: str = "") -> None:
-        """`text` is what a format has left of the file. The word `infinity` may stand in it."""
+    def __init__(
+        self, path: Path, text: str | None = None, infinity: str = "", exact: bool = True
+    ) -> None:
+        """`text` is what a format has left of the file. The word `infinity` may stand in it.
+
+        A number that a float would round is refused; if not `exact`, only by `require_exact`.
+        """
         self.path = path
         self.text = read_text(path) if text is None else text
         self._infinity = infinity
         count = sum(len(block[0].split()) for block in _BLOCK.finditer(self.text))
         what = f"{path}, with {count:,} numbers,"
         require_memory(count * _BYTES_PER_NUMBER, what, "use a smaller file")
-        values, lines = zip((np.zeros(0), np.zeros(0, np.int32)), *self._blocks(), strict=True)
+        empty = np.zeros(0), np.zeros(0, np.int32), np.zeros(0, np.bool_)
+        values, lines, rounded = zip(empty, *self._blocks(), strict=True)
         self.values: Floats = np.concatenate(values)
         self.lines: Array = np.concatenate(lines)
+        self._rounded: Bools = np.concatenate(rounded)
         #: How many numbers have been taken.
         self.at = 0
+        if exact:
+            self.require_exact(np.flatnonzero(self._rounded))
 
-    def _blocks(self) -> Iterator[tuple[Floats, Array]]:
+    def _blocks(self) -> Iterator[tuple[Floats, Array, Bools]]:
         first_line = 1
         for match in _BLOCK.finditer(self.text):
             block = match[0]
             counts = np.fromiter(map(len, map(str.split, block.split("\n"))), np.int64)
             lines = np.arange(first_line, first_line + counts.size, dtype=np.int32).repeat(counts)
             first_line += counts.size - 1
-            yield self._parse(block.split(), lines), lines
+            words = block.split()
+            yield self._parse(words, lines), lines, _which_are_rounded(block, words)
 
     def _parse(self, words: list[str], lines: Array) -> Floats:
         values = np.fromiter(map(_number, words), np.float64, len(words))
@@ -96,6 +119,19 @@ class NumberFile:
                 raise InputError(f"{self.path}, line {lines[index]}: {word!r} {fault}")
             values[index] = math.inf
         return values
+
+    def words(self, places: Ints) -> Iterator[str]:
+        """The numbers at `places` as they are written, in the file's order."""
+        wanted = np.zeros(self.values.size, np.bool_)
+        wanted[places] = True
+        return (word[0] for word in itertools.compress(re.finditer(r"\S+", self.text), wanted))
+
+    def require_exact(self, places: Ints) -> None:
+        first = places[self._rounded[places]][:1]
+        if first.size:
+            word = shortened(next(self.words(first)), 40)
+            fault = f"{word} has more digits than a float holds, and would be rounded"
+            raise self.error(first[0], fault)
 
     def error(self, index: int, message: str) -> InputError:
         """An error at the line of the `index`-th number."""

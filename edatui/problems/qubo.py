@@ -1,26 +1,23 @@
-"""Quadratic functions of bits, in the layouts of qbsolv, OR-Library and Biq Mac."""
+"""Quadratic functions of bits, in the layouts of qbsolv, OR-Library, Biq Mac and MQLib."""
 
 import numpy as np
-from pydantic import Field
 
 from edatui.core.arrays import Floats, Ints
 from edatui.core.objective import Objective
 from edatui.numerics.sums import Sum
-from edatui.problems.base import Format
+from edatui.problems.base import Collection, Format
 from edatui.problems.dimacs import after_header, read_dimacs
 from edatui.problems.number_file import NumberFile
+from edatui.problems.sparse_file import read_entries, read_sparse
 
 
 def _products(pairs: Ints, weights: Floats) -> Sum:
     return Sum.of_pairs(pairs, weights, by_ones=(0, 0, 1))
 
 
-def _read_symmetric(file: NumberFile) -> tuple[int, Ints, Floats]:
-    """One matrix, of which the file holds a half: an entry off the diagonal counts twice."""
-    header = file.line("variables entries")
-    n, count = file.size(header[0]), file.count(header[1], "entries")
-    pairs, weights = file.pairs(count, n, 1, "i j q")
-    return n, pairs, np.where(pairs[:, 0] == pairs[:, 1], weights, 2 * weights)
+def _symmetric(pairs: Ints, weights: Floats) -> Sum:
+    """A matrix of which the file holds a half: an entry off the diagonal counts twice."""
+    return _products(pairs, np.where(pairs[:, 0] == pairs[:, 1], weights, 2 * weights))
 
 
 class Qubo(Format):
@@ -28,6 +25,7 @@ class Qubo(Format):
 
     name = "qubo"
     suffixes = (".qubo",)
+    signature = r"(?m)^[ \t]*p[ \t]+qubo\b"
     example = "p qubo 0 3 2 1\n0 0 1.5\n2 2 -1\n0 1 -4\n"
 
     def objective(self) -> Objective:
@@ -45,21 +43,18 @@ class Qubo(Format):
         return _products(pairs, weights).objective(n, partial=self.partial, sense="min")
 
 
-class OrLib(Format):
+class OrLib(Collection):
     """x'Qx for one instance of an OR-Library bqp file."""
 
     name = "orlib"
     example = "2\n3 2\n1 1 4\n1 3 -1\n2 1\n1 2 7\n"
-    instance: int = Field(1, ge=1, description="Which of the file's instances, from 1")
 
     def objective(self) -> Objective:
         file = NumberFile(self.file)
         count = file.count(file.line("instances")[0], "instances", low=1)
-        if self.instance > count:
-            raise file.error(0, f"there is no instance {self.instance}; the file has {count}")
-        n, pairs, weights = [_read_symmetric(file) for _ in range(count)][self.instance - 1]
+        n, pairs, weights = self.chosen([read_entries(file) for _ in range(count)])
         file.finish(f"{count:,} instances")
-        return _products(pairs, weights).objective(n, partial=self.partial)
+        return _symmetric(pairs, weights).objective(n, partial=self.partial)
 
 
 class BiqMac(Format):
@@ -69,7 +64,16 @@ class BiqMac(Format):
     example = "3 2\n1 1 4\n1 3 -1\n"
 
     def objective(self) -> Objective:
-        file = NumberFile(self.file)
-        n, pairs, weights = _read_symmetric(file)
-        file.finish(f"{weights.size:,} entries")
-        return _products(pairs, weights).objective(n, partial=self.partial, sense="min")
+        n, pairs, weights = read_sparse(self.file, self.name)
+        return _symmetric(pairs, weights).objective(n, partial=self.partial, sense="min")
+
+
+class MqLib(Format):
+    """x'Qx for a QUBO file of MQLib; maximised."""
+
+    name = "mqlib"
+    example = "3 3\n1 1 5\n2 2 3\n1 2 -2\n"
+
+    def objective(self) -> Objective:
+        n, pairs, weights = read_sparse(self.file, self.name)
+        return _symmetric(pairs, weights).objective(n, partial=self.partial)

@@ -1,7 +1,5 @@
 """Weighted partial MaxSAT files, in the old layout and in that of 2022."""
 
-import itertools
-import re
 from decimal import Decimal
 
 import numpy as np
@@ -9,6 +7,7 @@ import numpy as np
 from edatui.core.arrays import Bools, Floats, Ints
 from edatui.core.limits import MAX_POSITIONS
 from edatui.core.objective import Objective
+from edatui.numerics.exact import WHOLE_LIMIT
 from edatui.numerics.sums import Sum
 from edatui.problems.base import Format
 from edatui.problems.dimacs import (
@@ -30,12 +29,9 @@ def _closing_zeros(numbers: Floats) -> Bools:
 def _reach_top(file: NumberFile, weights: Ints, top: int) -> Bools:
     """Which of the weights at these places are no less than the number at the place `top`."""
     hard = file.values[weights] >= file.values[top]
-    if file.values[top] >= 2**53:
+    if file.values[top] >= WHOLE_LIMIT:
         # Floats cannot tell such numbers from their neighbours, so the words decide.
-        wanted = np.zeros(file.values.size, np.bool_)
-        wanted[weights[hard]] = wanted[top] = True
-        words = itertools.compress(re.finditer(r"\S+", file.text), wanted)
-        exact = (Decimal(word[0]) for word in words)
+        exact = map(Decimal, file.words(np.append(top, weights[hard])))
         least = next(exact)
         hard[hard.copy()] = [weight >= least for weight in exact]
     return np.asarray(hard)
@@ -63,12 +59,14 @@ class Wcnf(Format):
 
     name = "wcnf"
     suffixes = (".wcnf",)
+    signature = r"(?m)^[ \t]*p[ \t]+wcnf\b"
     example = "p wcnf 3 3 10\n10 1 2 0\n3 -1 0\n4 -2 3 0\n"
 
     def objective(self) -> Objective:
         text = read_dimacs(self.file)
         if has_header(text):
-            file = after_header(self.file, text, "p wcnf n m top")
+            # The weights of hard clauses are never added, and often have 19 digits.
+            file = after_header(self.file, text, "p wcnf n m top", exact=False)
             header = file.line("variables clauses" + " top" * (file.line_width() != 2))
             n, announced = file.size(header[0]), file.count(header[1], "clauses")
             weights, literals, owners = _clauses(file, n)
@@ -80,6 +78,7 @@ class Wcnf(Format):
             if not literals.size:
                 raise file.error(0, "the file has no variables")
             n, hard = int(np.abs(literals).max()), np.isinf(file.values[weights])
+        file.require_exact(weights[~hard])
         lengths = np.bincount(owners, minlength=weights.size)
         soft = Sum.of_clauses(literals[~hard[owners]], lengths[~hard], file.values[weights[~hard]])
         broken = Sum.of_clauses(literals[hard[owners]], lengths[hard]) if hard.any() else None

@@ -17,12 +17,12 @@ from edatui.core import hooks
 from edatui.core.algorithm import Algorithm
 from edatui.core.component import Component, FileProblem, Problem, Selection
 from edatui.core.errors import EdatuiWarning, InputError, explain, unknown_name
+from edatui.core.objective import Objective
 from edatui.registry.discovery import BUILT_IN, Source, discover
+from edatui.registry.recognition import format_advice, formats_by_suffix
 from edatui.registry.spec import build, parse_spec
 
 C = TypeVar("C", bound=Component)
-
-_PACKED = (".gz", ".xz", ".bz2")
 
 
 @dataclass(frozen=True)
@@ -180,11 +180,11 @@ def _check_hooks(plugin: object) -> None:
 
 
 def _format_of(path: Path, formats: dict[str, type[FileProblem]]) -> str:
-    suffix = Path(path.stem if path.suffix.lower() in _PACKED else path.name).suffix.lower()
-    claims = [name for name, kind in formats.items() if suffix in kind.suffixes]
+    claims = formats_by_suffix(path, formats)
     if len(claims) != 1:
         choices = ", ".join(sorted(claims or formats))
-        raise InputError(f"the name of {path} does not tell its format; give --format: {choices}")
+        advice = format_advice(path, formats) or f"give --format: {choices}"
+        raise InputError(f"the name of {path} does not tell its format; {advice}")
     return claims[0]
 
 
@@ -192,3 +192,17 @@ def _format_of(path: Path, formats: dict[str, type[FileProblem]]) -> str:
 def default_registry() -> Registry:
     """The built-in and installed plugins, and those in the config folder."""
     return Registry()
+
+
+def objective_or_advice(problem: Problem) -> Objective:
+    """The problem's objective. If its file cannot be read, the error names the formats that fit."""
+    try:
+        return problem.objective()
+    except InputError as error:
+        if not isinstance(problem, FileProblem):
+            raise
+        message = str(error) if str(problem.file) in str(error) else f"{problem.file}: {error}"
+        if "--format" not in message:
+            advice = format_advice(problem.file, default_registry().formats(), problem.name)
+            message += f"; {advice}" if advice else ""
+        raise InputError(message) from error.__cause__

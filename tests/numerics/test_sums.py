@@ -1,3 +1,4 @@
+import itertools
 import math
 from fractions import Fraction
 
@@ -6,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edatui import PluginError
-from edatui.numerics.exact import addends
+from edatui import InputError, PluginError
 from edatui.numerics.sums import Sum
 
 
@@ -23,13 +23,18 @@ def test_decimals_add_as_decimals():
     assert value(linear([0.1, 0.2]).objective(2), [1, 1]) == 0.3
 
 
-@given(st.lists(st.floats(-1e200, 1e200), min_size=1, max_size=8))
-def test_addends_keep_each_number(numbers):
-    values, scale, _ = addends(np.array(numbers), len(numbers))
-    assert ((values.real + values.imag) / scale).tolist() == pytest.approx(numbers, 1e-9, 0)
+@given(st.lists(st.integers(-(2**54), 2**54) | st.integers(-9, 9), min_size=1, max_size=5))
+def test_whole_numbers_are_added_exactly_or_refused(weights):
+    try:
+        objective = linear(weights).objective(len(weights))
+    except InputError:
+        assert sum(map(abs, weights)) >= 2**53
+        return
+    for x in itertools.product((0, 1), repeat=len(weights)):
+        assert value(objective, x) == sum(itertools.compress(weights, x))
 
 
-@pytest.mark.parametrize("largest", [1, 1e12])
+@pytest.mark.parametrize("largest", [1, 1e9])
 def test_partial_values_never_drift_among_mixed_magnitudes(largest):
     rng = np.random.default_rng(1)
     weights = rng.normal(size=20) * np.where(np.arange(20) < 3, largest, 1e-3)
@@ -43,10 +48,27 @@ def test_partial_values_never_drift_among_mixed_magnitudes(largest):
         assert now == pytest.approx(math.fsum(weights * x), rel=1e-13, abs=1e-15)
 
 
-def test_magnitudes_too_far_apart_for_exact_sums_are_evaluated_in_full():
-    objective = linear([1e150 / 3, 1e60 / 3, 1 / 3]).objective(3)
-    assert objective.partial is None
-    assert value(objective, [0, 0, 1]) == 1 / 3
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: linear([1e150 / 3, 1 / 3]),
+        lambda: linear([1e15, 0.01]),
+        lambda: linear([1, 1e-20]),
+        lambda: Sum.of_counts([[0], [1]], [0, 1], constant=2**60),
+        lambda: Sum.of_counts([[0], [1]], [0, 0], constant=2**60 + 1),
+        lambda: Sum.of_tables([[0]], [[0.0, 2**70 + 1]]),
+        lambda: Sum.of_pairs([[0, 1]], np.array([2**53 + 1]), (0, 1, 0)),
+        lambda: Sum.of_clauses(np.array([1]), np.array([1]), [2**53 + 1]),
+    ],
+)
+def test_a_sum_that_would_lose_a_number_is_refused(make):
+    with pytest.raises(InputError, match=r"would be rounded|more digits than a float"):
+        make().objective(2)
+
+
+def test_only_totals_that_can_be_reached_count_and_residues_do_not():
+    assert value(linear([2**53 - 1, -(2**53) + 2]).objective(2), [1, 1]) == 1
+    assert value(linear([1, 0.3 - 0.1 * 3]).objective(2), [1, 1]) == 1 + (0.3 - 0.1 * 3)
 
 
 def test_large_whole_numbers_do_not_wrap_around():

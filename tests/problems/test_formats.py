@@ -1,43 +1,18 @@
 import bz2
 import contextlib
 import gzip
-import itertools
 import lzma
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import edatui
 from edatui.core.limits import MAX_FILE_BYTES
-from edatui.engine.plan import calls_of
-from edatui.registry.catalog import Registry
-from edatui.registry.discovery import built_in
+from tests.problems.reading import SAMPLES, STRINGS, lines, table
 
-BUILT_IN = Registry(sources=built_in())
-SAMPLES = {name: kind.example for name, kind in BUILT_IN.formats().items()}
-STRINGS = list(itertools.product((0, 1), repeat=3))
-
-
-@pytest.fixture
-def read(tmp_path):
-    def objective(format, content, name="problem"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return BUILT_IN.problem(tmp_path / name, format).objective()
-
-    return objective
-
-
-def table(objective):
-    """Each string's value, or None where it is infeasible."""
-    call, constraint = calls_of(objective)
-    strings = map(np.array, itertools.product((0, 1), repeat=objective.n))
-    return [None if constraint and constraint.one(x) > 0 else call.one(x) for x in strings]
-
-
-def lines(rows):
-    return "".join(" ".join(map(str, row)) + "\n" for row in rows)
+# Small random matrices often look as if they were in another format.
+pytestmark = pytest.mark.filterwarnings("ignore:.*is read as a")
 
 
 def is_false(clause, x):
@@ -76,6 +51,7 @@ def test_pair_formats_against_brute_force(read, rows):
     doubled = total(lambda a, b, apart: a * b * (1 + apart))
     assert table(read("maxcut", f"3 {m}\n{body}")) == total(lambda a, b, _: a != b)
     assert table(read("biqmac", f"3 {m}\n{body}")) == doubled
+    assert table(read("mqlib", f"3 {m}\n{body}")) == doubled
     assert table(read("orlib:instance=2", f"2\n1 0\n3 {m}\n{body}")) == doubled
     qubo = read("qubo", f"p qubo 0 3 {diagonals} {m - diagonals}\n{from_zero}")
     assert table(qubo) == total(lambda a, b, _: a * b)
@@ -102,8 +78,8 @@ def test_an_energy_per_spin_becomes_the_whole_ground_energy(read):
 
 
 def test_a_weight_just_below_a_huge_top_is_soft(read):
-    text = f"p wcnf 2 2 {2**63 - 1}\n{2**63 - 2} 1 0\n{2**63 - 1} 2 0\n"
-    assert table(read("wcnf", text)) == [None, 2.0**63, None, 0]
+    text = f"p wcnf 2 2 {2**62 + 1}\n{2**62} 1 0\n{2**62 + 1} 2 0\n"
+    assert table(read("wcnf", text)) == [None, 2**62, None, 0]
 
 
 @pytest.mark.parametrize("ending", ["0\n", "%\n0\n", "\n\n"])
@@ -150,6 +126,9 @@ def test_the_way_a_file_is_saved_changes_nothing(read, format):
         ("wcnf", "h 1 0\n-2 1 0", "line 2: a clause's weight"),
         ("wcnf", "h 1\nh 2 0", "line 2: the clause before"),
         ("wcnf", "h 1 0\n3 1 2", "line 2: the last clause"),
+        ("wcnf", f"p wcnf 1 1 {2**63 - 1}\n{2**63 - 2} 1 0", "line 2: .* would be rounded"),
+        ("wcnf", f"{2**52} 1 0\n{2**52 + 1} 2 0", "would be rounded"),
+        ("biqmac", f"2 1\n1 2 -{2**60 + 1}", "line 2: .* would be rounded"),
         ("wcnf", "c nothing", "no variables"),
         ("maxcut", "2 1\n0 1 1", "line 2: an index .* 1 to 2, not 0"),
         ("maxcut", "2 2\n1 2\n1 2 1 1", "line 2: expected 'i j weight', found 2"),

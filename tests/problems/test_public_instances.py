@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 
+import edatui
 from edatui.registry.catalog import default_registry
 
 
@@ -21,3 +22,21 @@ def test_each_published_string_gives_its_optimum(instances):
         assert not objective.constraint or objective.constraint(x, objective.data) <= 0
         if row["format"].startswith(("ising", "nk")):
             assert objective.optimum == optimum, row["file"]
+
+
+@pytest.mark.parametrize(
+    ("file", "format", "optimum", "is_stated"),
+    [
+        ("karate.mtx", None, 61, False),
+        ("knapPI_1_50_1000.csv", "pisinger", 8373, True),
+        ("knapPI_1_50_1000.csv", "pisinger:instance=2", 5847, True),
+        ("mknap1.txt", "mknap", 3800, True),
+        ("mknap1.txt", "mknap:instance=2", 8706.1, True),
+        ("mknap1.txt", "mknap:instance=4", 6120, True),
+        ("sampleQUBO.txt", "mqlib", 6, False),
+    ],
+)
+def test_a_search_ends_at_the_published_optimum(instances, file, format, optimum, is_stated):
+    path = instances / "more" / file
+    result = edatui.run(path, format=format, algorithm="p3", seed=1, budget=200_000)
+    assert (result.value, result.stop == "target") == (optimum, is_stated)
