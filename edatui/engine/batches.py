@@ -12,8 +12,6 @@ from edatui.engine.calls import Answers
 from edatui.engine.journal import Journal, Prepaid
 from edatui.workers.pools import JobFailure, Workers
 
-#: Quick calls travel together, in chunks that take about this long.
-_CHUNK_SECONDS = 0.02
 _POLL_SECONDS = 0.05
 
 _Request = tuple[bytes, Strings]
@@ -38,7 +36,6 @@ class Batches:
         self._coming: Counter[bytes] = Counter()
         self._failures: dict[bytes, str] = {}
         self._strings: dict[bytes, Strings] = {}
-        self._seconds_each = math.inf
         self.ready = Prepaid()
 
     def expects(self, key: bytes) -> int:
@@ -65,18 +62,15 @@ class Batches:
             chunk = self._next_chunk(len(self._waiting))
             self._receive(chunk, self._call(np.array([string for _, string in chunk])))
             return
-        while self._waiting and workers.idle and not self._failures:
+        while self._waiting and (workers.idle or not self._vectorized) and not self._failures:
             chunk = self._next_chunk(self._chunk_size(workers))
             workers.submit(chunk, np.array([string for _, string in chunk]))
         self._collect(workers, _POLL_SECONDS)
 
     def _chunk_size(self, workers: Workers) -> int:
-        if workers.timeout:
+        if not self._vectorized:
             return 1
-        share = math.ceil(len(self._waiting) / (workers.size - workers.busy))
-        if self._vectorized:
-            return share
-        return max(min(share, int(_CHUNK_SECONDS / max(self._seconds_each, 1e-7))), 1)
+        return math.ceil(len(self._waiting) / (workers.size - workers.busy))
 
     def _next_chunk(self, size: int) -> list[_Request]:
         return [self._waiting.popleft() for _ in range(size)]
@@ -84,14 +78,13 @@ class Batches:
     def _collect(self, workers: Workers, wait: float) -> None:
         for chunk, outcome in workers.collect(wait):
             if outcome is JobFailure.TIMED_OUT:
-                self._receive(chunk, Answers([math.nan], math.inf))
+                self._receive(chunk, Answers([math.nan] * len(chunk), math.inf))
             elif outcome is JobFailure.DIED:
                 self._receive(chunk, Answers([], math.inf, outcome.value))
             else:
                 self._receive(chunk, outcome)
 
     def _receive(self, chunk: list[_Request], answers: Answers) -> None:
-        self._seconds_each = answers.seconds_each
         if answers.failure is None:
             # A worker sends back early what turned out slow, and leaves the rest.
             self._waiting.extendleft(reversed(chunk[len(answers.values) :]))
@@ -110,12 +103,13 @@ class Batches:
 
     @property
     def retried_calls(self) -> int:
-        return sum(map(len, self._workers.retried)) if self._workers else 0
+        return self._workers.retries if self._workers else 0
 
     def wind_down(self, patient: Callable[[], bool]) -> None:
         """Take in what the workers have finished, waiting for the rest while `patient()`."""
         if workers := self._workers:
             with workers:
+                workers.drop_waiting()
                 self._collect(workers, 0)
                 while workers.busy and patient():
                     self._collect(workers, _POLL_SECONDS)

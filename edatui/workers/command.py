@@ -1,27 +1,16 @@
 """An outside program as the objective."""
 
-import contextlib
 import os
 import subprocess
 import tempfile
 from typing import IO, Any
 
-import psutil
-
 from edatui.core.arrays import Ints
 from edatui.core.errors import ObjectiveError
 from edatui.core.text import format_string, shortened
+from edatui.workers.process_tree import kill_tree
 
 _TAIL_BYTES = 2**16
-
-
-def kill_tree(pid: int) -> None:
-    """End a process and all that it started."""
-    with contextlib.suppress(psutil.Error):
-        root = psutil.Process(pid)
-        for process in [*root.children(recursive=True), root][:: 1 if pid == os.getpid() else -1]:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
 
 
 class Command:

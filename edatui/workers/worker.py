@@ -1,58 +1,67 @@
-"""What runs inside a worker process, local or on a cluster."""
+"""The program of a worker process: load the task, and run the chunks of jobs that come."""
 
-import multiprocessing
+import contextlib
+import io
 import os
-import signal
+import pickle
 import sys
-import threading
 import time
+from multiprocessing import connection
 from typing import Any
 
 import cloudpickle
-import psutil
 
-from edatui.workers.command import kill_tree
+from edatui.core.errors import EdatuiError, InputError, explain
+from edatui.jit.compiling import on_compiling
+from edatui.workers import messages
+from edatui.workers.payload import unpack
+from edatui.workers.process_tree import end_with
 
-# For each thread, since Dask workers have several and a task may hold scratch arrays.
-_loaded = threading.local()
 
-
-def start(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and never outlive it."""
+def main() -> None:
+    handle, parent = map(int, sys.argv[1:3])
     if sys.platform == "win32":
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        pipe = connection.PipeConnection(handle)
     else:
-        # Out of the terminal's reach, so that a program that the task runs is not ended under it.
-        os.setsid()
-    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+        pipe = connection.Connection(handle)
+        # The parent learns of our death from the pipe's end, so no child may hold it open.
+        os.set_inheritable(handle, False)
+        os.register_at_fork(after_in_child=pipe.close)
+    end_with(parent)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A worker is killed, not asked to leave, and what it printed must be out by then.
+        sys.stdout.reconfigure(line_buffering=True)
+    with contextlib.suppress(EOFError, OSError):
+        _serve(pipe)
 
 
-def _follow(parent: int) -> None:
+def _serve(pipe: Any) -> None:
+    # Only now, since the process that `end_with` forks should not hold numpy and its threads.
+    from edatui.workers.generators import Generators
+
+    def pause(paused: bool) -> None:
+        if not pipe.closed:
+            pipe.send_bytes(messages.PAUSE if paused else messages.RESUME)
+
+    timed, doing = pipe.recv(), "load"
     try:
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.2)
-    except psutil.Error:
-        pass
-    kill_tree(os.getpid())
-
-
-def load(key: str, payload: bytes) -> None:
-    if getattr(_loaded, "key", None) != key:
-        _loaded.task, _loaded.key = cloudpickle.loads(payload), key
-
-
-def perform(argument: Any) -> Any:
-    return _loaded.task(argument)
-
-
-def perform_on_cluster(key: str, payload: bytes, argument: Any, timeout: float | None) -> Any:
-    load(key, payload)
-    if timeout is None:
-        return perform(argument)
-    # A thread cannot be ended, so a job with a time limit gets a process of its own.
-    from edatui.workers.pools import LocalWorkers
-
-    multiprocessing.current_process().daemon = False
-    with LocalWorkers(_loaded.task, 1, timeout) as workers:
-        return workers.perform(argument)
+        task = unpack(pipe.recv_bytes())
+        if hasattr(task, "prepare"):
+            task.prepare()
+        generators, doing = Generators(pause), "run"
+        pipe.send_bytes(messages.READY)
+        with on_compiling(pause) if timed else contextlib.nullcontext():
+            while True:
+                arguments, last_start = pipe.recv()
+                for index, argument in enumerate(arguments):
+                    if index and time.monotonic() > last_start:
+                        pipe.send_bytes(messages.GAVE_BACK)
+                        break
+                    outcome = task(pickle.loads(argument))
+                    pipe.send_bytes(messages.OUTCOME + cloudpickle.dumps(outcome))
+                    generators.after_job()
+    except (EdatuiError, KeyboardInterrupt) as error:
+        pipe.send_bytes(messages.ERROR + cloudpickle.dumps(error))
+    except BaseException as error:
+        failure = InputError(f"a worker could not {doing} its job: {explain(error)}")
+        pipe.send_bytes(messages.ERROR + pickle.dumps(failure))

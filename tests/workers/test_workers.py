@@ -16,14 +16,6 @@ from tests.support import ENVIRONMENT, Logged, comparable, rugged
 UMDA = {"algorithm": "umda:population=20", "seed": 1}
 
 
-@pytest.fixture(scope="module")
-def scheduler():
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
-        yield cluster.scheduler_address
-
-
 def dawdling(f):
     def dawdle(x):
         time.sleep(random.SystemRandom().random() * 0.002)
@@ -129,8 +121,7 @@ def test_a_hung_evaluation_is_ended_and_ranks_last(on_cluster, scheduler, tmp_pa
     )
     assert (result.value, result.failed_evaluations, result.stop) == (1, 1, "exhausted")
     assert sum(math.isnan(call.value) for call in edatui.load(tmp_path / "a").evaluations) == 1
-    left = set(psutil.Process().children()) - children
-    assert all("resource_tracker" in " ".join(process.cmdline()) for process in left)
+    assert set(psutil.Process().children()) <= children
 
 
 def test_a_function_from_main_works_without_a_guard(tmp_path):
