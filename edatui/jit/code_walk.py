@@ -1,12 +1,16 @@
 """Reading Python code objects: whose they are, and which outside values they use."""
 
+import contextlib
+import dis
 import functools
 import os
 import site
 import sysconfig
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import CodeType, FunctionType
+from typing import Any
 
 _LIBRARY_FOLDERS = tuple(
     os.path.realpath(folder) + os.sep
@@ -39,3 +43,31 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from nested_code(constant)
+
+
+def outer_scope(function: FunctionType) -> Mapping[str, Any]:
+    """The closed-over values and the globals of `function`, by name."""
+    closed = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):
+            closed[name] = cell.cell_contents
+    return ChainMap(closed, function.__globals__)
+
+
+@functools.lru_cache(maxsize=4096)
+def outer_names(code: CodeType) -> list[list[str]]:
+    """The dotted names that start outside `code`, in it and in the functions inside it."""
+    names: list[list[str]] = []
+    in_name = False
+    for instruction in dis.get_instructions(code):
+        operation = instruction.opname
+        if in_name and operation in ("LOAD_ATTR", "LOAD_METHOD"):
+            names[-1].append(instruction.argval)
+        elif operation != "EXTENDED_ARG":
+            in_name = operation in ("LOAD_GLOBAL", "LOAD_DEREF")
+            if in_name:
+                names.append([instruction.argval])
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names += outer_names(constant)
+    return [name for name in names if name[0] not in code.co_cellvars]

@@ -5,12 +5,9 @@ global that was read from disk. This follows the code instead: through the funct
 into the values it freezes.
 """
 
-import dis
 import enum
-import functools
 import hashlib
 import sys
-from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -21,6 +18,8 @@ import numpy as np
 from llvmlite import ir
 from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
+
+from edatui.jit.code_walk import outer_names, outer_scope
 
 # What these hold changes only with their version, which names the cache folder.
 _VERSIONED = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names}
@@ -111,38 +110,16 @@ def _home(value: object) -> str:
 
 
 def _function_facts(function: FunctionType, seen: set[FunctionType]) -> Iterator[object]:
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    closed = dict(zip(function.__code__.co_freevars, cells, strict=True))
-    scope = ChainMap(closed, function.__globals__)
     yield from _facts((function.__code__, function.__defaults__), seen)
-    for value in _outer_values(function.__code__, scope):
+    for value in _outer_values(function.__code__, outer_scope(function)):
         yield from _facts(value, seen)
 
 
 def _outer_values(code: CodeType, scope: Mapping[str, Any]) -> Iterator[object]:
     """Each global and closed-over value that `code` reads; `module.name` counts as one."""
-    for name, *attributes in _outer_names(code):
+    for name, *attributes in outer_names(code):
         if name in scope:
             value = scope[name]
             while attributes and isinstance(value, ModuleType):
                 value = getattr(value, attributes.pop(0), None)
             yield value
-
-
-@functools.lru_cache(maxsize=4096)
-def _outer_names(code: CodeType) -> list[list[str]]:
-    """The dotted names that start outside `code`, in it and in the functions inside it."""
-    names: list[list[str]] = []
-    in_name = False
-    for instruction in dis.get_instructions(code):
-        operation = instruction.opname
-        if in_name and operation in ("LOAD_ATTR", "LOAD_METHOD"):
-            names[-1].append(instruction.argval)
-        elif operation != "EXTENDED_ARG":
-            in_name = operation in ("LOAD_GLOBAL", "LOAD_DEREF")
-            if in_name:
-                names.append([instruction.argval])
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            names += _outer_names(constant)
-    return [name for name in names if name[0] not in code.co_cellvars]
