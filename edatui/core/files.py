@@ -6,8 +6,8 @@ from pathlib import Path
 from edatui.core.errors import InputError
 
 
-def read_text(path: str | PathLike[str], max_bytes: int) -> str:
-    """The file as UTF-8, without the mark that Windows programs put first."""
+def read_text(path: str | PathLike[str], max_bytes: int, encoding: str = "utf-8-sig") -> str:
+    """The file's text; by default UTF-8, without the mark that Windows programs put first."""
     try:
         with Path(path).open("rb") as file:
             content = file.read(max_bytes + 1)
@@ -16,8 +16,9 @@ def read_text(path: str | PathLike[str], max_bytes: int) -> str:
     if len(content) > max_bytes:
         raise InputError(f"{path} is larger than {max_bytes >> 20} MB")
     try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
+        return content.decode(encoding)
+    except UnicodeError as error:
+        name = encoding.removesuffix("-sig").upper()
         raise InputError(
-            f'{path} is not UTF-8 text; save it as UTF-8, which a spreadsheet calls "CSV UTF-8"'
-        ) from None
+            f'{path} is not {name} text; save it as UTF-8, which a spreadsheet calls "CSV UTF-8"'
+        ) from error

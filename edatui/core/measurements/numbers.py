@@ -35,7 +35,7 @@ def _tidied(text: str) -> str:
     return folded(text).removeprefix("'").replace("−", "-")
 
 
-def _by_mark(text: str) -> dict[str, float]:
+def by_mark(text: str) -> dict[str, float]:
     """What the text means under each decimal mark that it can be read with."""
     text, readings = _tidied(text), {}
     for mark, pattern in _NUMBER.items():
@@ -68,7 +68,7 @@ class Numbers:
         if not isinstance(cell, str):
             number = cell.item() if isinstance(cell, np.generic) else cell
             return [number] if is_number(number) else []
-        readings = _by_mark(cell)
+        readings = by_mark(cell)
         if len(set(readings.values())) < 2:
             return list(readings.values())[:1]
         mark = self._decimal_mark(column, written="," if "," in cell else ".")
@@ -96,7 +96,7 @@ class Numbers:
         marks, grouped = set(), False
         cells = (row.cells[column] for row in self._table.rows)
         for text in {cell for cell in cells if isinstance(cell, str) and not is_missing(cell)}:
-            readings = _by_mark(text)
+            readings = by_mark(text)
             if not readings:
                 return set(), False
             if len(readings) == 1:

@@ -15,7 +15,7 @@ from edatui.core.limits import MAX_FILE_BYTES
 from edatui.core.space.values import brief
 from edatui.core.text import folded, without_guard
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 #: The header must be among this many rows that are not empty.
 _HEADER_ROWS = 50
 
@@ -92,7 +92,7 @@ def read_table(source: Any, expected: Collection[str]) -> Table:
 
 def _read_file(path: str | PathLike[str], expected: set[str]) -> Table:
     lines = list(io.StringIO(read_text(path, MAX_FILE_BYTES), newline=None))
-    candidates = [header for mark in _SEPARATORS for header in _headers(lines, mark, expected)]
+    candidates = [header for mark in SEPARATORS for header in _headers(lines, mark, expected)]
     if not candidates:
         raise InputError(f"{path} is empty")
     header = max(candidates, key=lambda header: (header.matches, -header.row.number))

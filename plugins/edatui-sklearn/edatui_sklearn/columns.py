@@ -1,49 +1,61 @@
 """A table's columns as numbers or labels. A cell that could be misread is an error."""
 
 import difflib
-from typing import TypeAlias
+import warnings
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from edatui import InputError
+from edatui import EdatuiWarning, InputError
+from edatui.core.measurements.numbers import by_mark
+from edatui_sklearn.kinds import MISSING, Column, has_units, is_identifier, is_numeric
 from edatui_sklearn.problem import Features
 from edatui_sklearn.sheet import read_sheet, tidied
 
-Column: TypeAlias = pd.Series
-
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—"]
-#: Digits among signs, units and punctuation alone: meant as a number or a date, not as a label.
-_NUMBER_LIKE = r"[\W_]*\d[\d\W_]*(?:[eE][-+]?\d+)?"
-_DIGIT_GAPS = "[ '’]"
-_MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}
+_MARKS = {"point": ".", "comma": ","}
+_OR_ELSE = "or name the column in categorical= or ignore="
 
 
 def read_columns(problem: Features) -> tuple[pd.DataFrame, Column]:
     """The candidate features and the target. Numbers are floats, and missing cells NaN."""
-    cells, separator = read_sheet(problem.file, problem.encoding)
+    cells, separator = read_sheet(problem.file, problem.encoding, problem.header)
     _refuse_rows_that_are_not_data(problem, cells)
-    cells = cells.mask(cells.apply(lambda column: column.str.lower().isin(_MISSING)))
-    ignored, categorical = (
+    cells = cells.mask(cells.apply(lambda column: column.str.lower().isin(MISSING)))
+    ignored, categorical, kept = (
         {_heading(problem, cells, name) for name in names}
-        for names in (problem.ignore, problem.categorical)
+        for names in (problem.ignore, problem.categorical, problem.keep)
     )
     target = None if problem.target is None else _heading(problem, cells, problem.target)
-    unused = [name for name in cells if name in ignored or not cells[name].count()]
-    cells = cells.drop(columns=[name for name in unused if name != target])
+    used = [n for n in cells if n == target or (n not in ignored and cells[n].count())]
+    target = target or "".join(used[-1:])
+    guessed = [name for name in used if name not in categorical]
+    for name in guessed:
+        _refuse_units(problem, cells[name].dropna())
+    ids = [name for name in guessed if name not in {target, *kept} and is_identifier(cells[name])]
+    for name in ids:
+        _say(
+            problem, f"the column {name!r} is left out, as it only identifies rows; keep= keeps it"
+        )
+    cells = cells[[name for name in used if name not in ids]]
     if len(cells.columns) < 2:
         raise InputError(f"{problem.file} has no column left to choose from")
-    target = target or cells.columns[-1]
     for row in cells.index[cells[target].isna()]:
         raise InputError(f"{problem.file}, row {row}: the target {target!r} has no value")
 
-    numeric = [name for name in cells if name not in categorical and _is_numeric(cells[name])]
-    if numeric:
-        texts = {name: cells[name].dropna().str.replace("−", "-") for name in numeric}
-        decimal = problem.decimal or _decimal_mark(problem, pd.concat(texts), separator)
-        numbers = {name: _numbers(problem, text, decimal) for name, text in texts.items()}
-        cells = pd.DataFrame({name: numbers.get(name, cells[name]) for name in cells}, cells.index)
+    texts = {name: cells[name].dropna() for name in guessed if name not in ids}
+    read = _numbers(problem, {n: text for n, text in texts.items() if is_numeric(text)}, separator)
+    read |= {name: _labels(problem, text) for name, text in texts.items() if name not in read}
+    cells = pd.DataFrame({name: read.get(name, cells[name]) for name in cells}, cells.index)
     return cells.drop(columns=target), cells[target]
+
+
+def _say(problem: Features, message: str) -> None:
+    warnings.warn(f"{problem.file}: {message}", EdatuiWarning, stacklevel=2)
+
+
+def _fault(problem: Features, row: object, name: object, reason: str) -> InputError:
+    return InputError(f"{problem.file}, row {row}, column {name!r}: {reason}")
 
 
 def _heading(problem: Features, cells: pd.DataFrame, name: str) -> str:
@@ -64,39 +76,52 @@ def _refuse_rows_that_are_not_data(problem: Features, cells: pd.DataFrame) -> No
         raise InputError(f"{problem.file}, row {cells.index[-1]}: delete this row of totals")
 
 
-def _is_numeric(column: Column) -> bool:
-    """Whether it is mostly numbers; a few words among them are then faults, not labels."""
-    return bool(2 * column.dropna().str.fullmatch(_NUMBER_LIKE).sum() >= column.count())
+def _refuse_units(problem: Features, texts: Column) -> None:
+    if has_units(texts):
+        row = texts.str.contains(r"[^\d.,+-]").idxmax()
+        reason = f"{texts[row]!r} is a number with a unit; move the unit to the heading, {_OR_ELSE}"
+        raise _fault(problem, row, texts.name, reason)
 
 
-def _pattern(decimal: str) -> str:
-    mark, other = _MARKS[decimal]
-    grouped = rf"[1-9][0-9]{{0,2}}(?:(?:{other}|{_DIGIT_GAPS})[0-9]{{3}})+"
-    return rf"[-+]?(?:(?:{grouped}|[0-9]+)(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+def _labels(problem: Features, texts: Column) -> Column:
+    """Labels that differ only in letter case become the commonest of their spellings."""
+    usual: dict[str, str] = {}
+    for label, _ in Counter(texts).most_common():
+        usual.setdefault(label.casefold(), label)
+    labels = texts.map(lambda label: usual[label.casefold()])
+    for row in texts.index[labels != texts][:1]:
+        merged = f"in the column {texts.name!r}, {texts[row]!r} is read as {labels[row]!r}"
+        _say(problem, f"{merged}; categorical= keeps such spellings apart")
+    return labels
 
 
-def _decimal_mark(problem: Features, texts: Column, separator: str) -> str:
-    point, comma = (texts.str.fullmatch(_pattern(decimal)) for decimal in ("point", "comma"))
-    if (point != comma).any():
-        return "point" if point.sum() >= comma.sum() else "comma"
+def _numbers(problem: Features, columns: dict[str, Column], separator: str) -> dict[str, Column]:
+    if not columns:
+        return {}
+    texts = pd.concat(columns)
+    codes, distinct = pd.factorize(texts)
+    readings = [by_mark(text) for text in distinct]
+    under = {
+        decimal: np.array([each.get(mark, np.nan) for each in readings], float)[codes]
+        for decimal, mark in _MARKS.items()
+    }
+    decimal = problem.decimal or _decimal_mark(problem, texts, separator, **under)
+    for (name, row), text in texts[~np.isfinite(under[decimal])].head(1).items():
+        reason = f"{text!r} is not a plain number with a decimal {decimal}; correct it, {_OR_ELSE}"
+        raise _fault(problem, row, name, reason)
+    numbers = pd.Series(under[decimal], texts.index)
+    return {name: numbers[name] for name in columns}
+
+
+def _decimal_mark(
+    problem: Features, texts: Column, separator: str, point: np.ndarray, comma: np.ndarray
+) -> str:
+    """`point` and `comma` hold what each text means under that mark, or NaN."""
+    if (np.isnan(point) != np.isnan(comma)).any():
+        return "point" if np.isnan(point).sum() <= np.isnan(comma).sum() else "comma"
     # All that is left reads both ways. Where commas part the cells, 1.234 is a plain decimal.
-    doubtful = point & texts.str.contains("," if separator == "," else "[.,]")
-    for (name, row), text in texts[doubtful].head(1).to_dict().items():
-        raise InputError(
-            f"{problem.file}, row {row}, column {name!r}: {text!r} can be read in two ways; "
-            "give decimal=point or decimal=comma"
-        )
+    doubtful = ~np.isnan(point) & texts.str.contains("," if separator == "," else "[.,]")
+    for (name, row), text in texts[doubtful].head(1).items():
+        reason = f"{text!r} can be read in two ways; give decimal=point or decimal=comma"
+        raise _fault(problem, row, name, reason)
     return "point"
-
-
-def _numbers(problem: Features, texts: Column, decimal: str) -> Column:
-    mark, other = _MARKS[decimal]
-    plain = texts.str.replace(f"{other}|{_DIGIT_GAPS}", "", regex=True)
-    plain = plain.str.replace(mark, ".", regex=True)
-    numbers = plain.where(texts.str.fullmatch(_pattern(decimal))).astype(float)
-    for row, text in texts[~np.isfinite(numbers)].items():
-        raise InputError(
-            f"{problem.file}, row {row}, column {texts.name!r}: {text!r} is not a plain number "
-            f"with a decimal {decimal}; correct it, or name the column in categorical= or ignore="
-        )
-    return numbers

@@ -1,6 +1,6 @@
 """Scores a choice of columns: by cross-validation in the search, and on the test rows after it."""
 
-import difflib
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -19,9 +19,10 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
-from edatui import InputError
-from edatui_sklearn.columns import Column
+from edatui import EdatuiWarning, InputError
+from edatui_sklearn.kinds import MOST_LABELS, Column
 from edatui_sklearn.problem import Features
+from edatui_sklearn.target import encoded, label_text, task_and_scoring
 
 Array = NDArray[Any]
 
@@ -32,10 +33,8 @@ _MODELS = {
     "forest": (RandomForestClassifier, RandomForestRegressor),
     "no columns": (DummyClassifier, DummyRegressor),
 }
-#: A target of whole numbers holds classes if it has no more values than this.
-_MOST_CLASSES = 10
-#: The rarest labels of a column with more than this many are taken as one.
-_MOST_LABELS = 20
+#: One for the test, and one for each of two folds.
+_LEAST_ROWS_OF_A_CLASS = 3
 
 
 @dataclass(frozen=True)
@@ -63,34 +62,26 @@ def _split(features: pd.DataFrame, train: Array, held: Array) -> _Split:
     for column in np.flatnonzero(~is_number):
         labels = features.iloc[:, [column]].fillna("").to_numpy(object)
         encoder = OneHotEncoder(
-            handle_unknown="ignore", max_categories=_MOST_LABELS, sparse_output=False
+            handle_unknown="ignore", max_categories=MOST_LABELS, sparse_output=False
         )
         blocks.append(encoder.fit(labels[train]).transform(labels))
         sources += [column] * blocks[-1].shape[1]
     return _Split(train, held, np.hstack(blocks), np.array(sources))
 
 
-def _task_of(target: Column, problem: Features) -> str:
-    if target.nunique() < 2:
-        raise InputError(f"{problem.file}: the target {target.name!r} has only one value")
-    if target.dtype != np.float64:
-        if problem.task == "regression":
-            raise InputError(f"{problem.file}: regression needs numbers in {target.name!r}")
-        return "classification"
-    few = target.nunique() <= _MOST_CLASSES and (target % 1 == 0).all()
-    return problem.task or ("classification" if few else "regression")
+def _rarest(target: Column, strata: Array, rows: Array) -> tuple[str, int]:
+    """The words for the class that has the fewest of `rows`, and how many it has."""
+    counts = np.bincount(strata[rows], minlength=strata.max() + 1)
+    first = target.index[strata == counts.argmin()][0]
+    return f"the class '{label_text(target[first])}' (first in row {first})", int(counts.min())
 
 
 class Scorer:
     def __init__(self, features: pd.DataFrame, target: Column, problem: Features) -> None:
         self._problem, self._names, self._target = problem, features.columns, target.name
-        self._task = _task_of(target, problem)
+        self._task, self._scoring = task_and_scoring(target, problem)
         self._classifies = self._task == "classification"
-        self._scoring = problem.scoring or ("accuracy" if self._classifies else "r2")
-        if self._scoring not in get_scorer_names():
-            nearest = difflib.get_close_matches(self._scoring, get_scorer_names(), n=1, cutoff=0)
-            raise InputError(f"unknown scoring {self._scoring!r}; did you mean {nearest[0]!r}?")
-        self._y = pd.factorize(target, sort=True)[0] if self._classifies else target.to_numpy()
+        self._y = encoded(target, self._task, self._scoring, problem)
         try:
             train, test, folds = self._divide_rows(target)
             self._test = _split(features, train, test)
@@ -102,22 +93,41 @@ class Scorer:
 
     def _divide_rows(self, target: Column) -> tuple[Array, Array, Any]:
         problem, seed = self._problem, self._problem.split
-        counts = target.value_counts()
-        if self._classifies and counts.iloc[-1] < 3:
-            rare = counts.index[-1]
-            where = f"first in row {target.index[target == rare][0]}"
-            raise ValueError(f"the class '{rare}' ({where}) needs at least 3 rows")
+        # Of two classes, which one is positive must not change how the rows are divided.
+        strata = pd.factorize(target, sort=True)[0] if target.nunique() == 2 else self._y
+        if self._classifies and np.bincount(strata).min() < _LEAST_ROWS_OF_A_CLASS:
+            rare = _rarest(target, strata, np.arange(len(target)))[0]
+            raise ValueError(f"{rare} needs at least {_LEAST_ROWS_OF_A_CLASS} rows")
         train, test = train_test_split(
             np.arange(len(target)),
             test_size=problem.test_fraction,
             random_state=seed,
-            stratify=self._y if self._classifies else None,
+            stratify=strata if self._classifies else None,
         )
         if len(test) < 2 or len(train) < 2 * problem.folds:
             raise ValueError(f"{len(target)} rows are too few for {problem.folds} folds and a test")
-        kind = StratifiedKFold if self._classifies else KFold
-        folds = kind(problem.folds, shuffle=True, random_state=seed)
-        return train, test, folds.split(train, self._y[train])
+        count = problem.folds
+        # Every other score is undefined, or misleads, on rows that lack a class.
+        if self._classifies and self._scoring != "accuracy":
+            count = self._folds_with_every_class(target, strata, train, test)
+        folds = (StratifiedKFold if self._classifies else KFold)(
+            count, shuffle=True, random_state=seed
+        )
+        return train, test, folds.split(train, strata[train])
+
+    def _folds_with_every_class(
+        self, target: Column, strata: Array, train: Array, test: Array
+    ) -> int:
+        rare, tested = _rarest(target, strata, test)
+        if not tested:
+            raise ValueError(f"{rare} has no row in the test; raise test_fraction")
+        rare, most = _rarest(target, strata, train)
+        if most < 2:
+            raise ValueError(f"{rare} has too few rows outside the test; lower test_fraction")
+        if most < self._problem.folds:
+            message = f"there are {most} folds, as {rare} has only {most} rows outside the test"
+            warnings.warn(f"{self._problem.file}: {message}", EdatuiWarning, stacklevel=2)
+        return min(most, self._problem.folds)
 
     def _score(self, split: _Split, x: Array) -> float:
         classifier, regressor = _MODELS[self._problem.model if x.any() else "no columns"]

@@ -1,9 +1,12 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from edatui_sklearn import Features
 from edatui_sklearn.columns import read_columns
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -24,6 +27,11 @@ def table():
 def saved(table, folder):
     table.to_csv(folder / "data.csv", index=False)
     return folder / "data.csv"
+
+
+def score(problem, *columns):
+    objective = problem.objective()
+    return objective.function(np.isin(objective.labels, columns).astype(int))
 
 
 @pytest.mark.parametrize("check", checks_of("edatui-sklearn"), ids=str)
@@ -108,7 +116,7 @@ def test_a_file_as_spreadsheets_save_it_reads_as_the_clean_one(tmp_path, text):
         ("a,y\nu,v\na,y\n", {}, "row 3: the header is repeated"),
         ('a,y\n1,"u\n2,v\n', {}, "quote left open"),
         ("a,a,y\n1,2,3\n", {}, "two columns are named 'a'"),
-        ("1,2\n3,4\n", {}, "must name the columns"),
+        ("1,2\n3,4\n", {}, "header=false"),
         ("", {}, "needs a header"),
         (CLEAN, {"target": "Grösse2"}, "did you mean 'größe'"),
         (CLEAN, {"ignore": ["größe", "N"]}, "no column left"),
@@ -130,3 +138,105 @@ def test_options_settle_what_the_file_leaves_open(tmp_path):
         file=tmp_path / "a.csv", encoding="cp1252", decimal="comma", categorical="zip"
     )
     assert read_columns(problem)[0].to_dict("list") == {"ä": [1200, 7], "zip": ["01-2", "03-4"]}
+
+
+def columns_of(table, folder, **settings):
+    return read_columns(Features(file=saved(table, folder), **settings))
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{:.2f} kg", "{:.2f} EUR", "{:.2f}k", "{:.0f}cm", "USD {:.0f}", "R${:.2f}", "{:.1f} m/s2"],
+)
+@pytest.mark.parametrize("column", ["b", "y"])
+def test_numbers_with_a_unit_are_refused(table, tmp_path, form, column):
+    table[column] = (70 + 30 * table["a"]).map(form.format)
+    with pytest.raises(edatui.InputError, match=f"row 2, column '{column}': .* with a unit"):
+        columns_of(table, tmp_path)
+
+
+@pytest.mark.parametrize("labels", [["A11", "A12", "A13"], ["1st", "2nd", "3rd"], ["4wd", "fwd"]])
+def test_codes_with_digits_are_labels(table, tmp_path, labels):
+    table["b"] = np.resize(labels, len(table))
+    assert columns_of(table, tmp_path)[0]["b"].tolist() == table["b"].tolist()
+
+
+@pytest.mark.parametrize("columns", [["a", "b", "y"], ["city", "y"], ["a", "a", "city", "d"]])
+def test_a_file_with_no_header_is_refused_until_that_is_said(table, tmp_path, columns):
+    table[columns].to_csv(tmp_path / "a.csv", index=False, header=False)
+    with pytest.raises(edatui.InputError, match=r"row 1: this looks like data.*header=false"):
+        read_columns(Features(file=tmp_path / "a.csv"))
+    features, target = read_columns(Features(file=tmp_path / "a.csv", header=False, target=1))
+    assert list(features) == [str(number + 1) for number in range(1, len(columns))]
+    assert target.tolist() == table[columns[0]].tolist()
+
+
+@pytest.mark.parametrize("names", [[0, 1, 2, 3], [2019, 2021, 2022, 2024]])
+def test_a_header_may_hold_numbers(table, tmp_path, names):
+    table.columns = [*names, "city", "y"]
+    assert list(columns_of(table, tmp_path)[0]) == [*map(str, names), "city"]
+
+
+@pytest.mark.parametrize(("rare", "usual"), [("fraud", "ok"), (1, 2), ("spam", "ham")])
+def test_the_positive_class_must_be_named(table, tmp_path, rare, usual):
+    table["y"] = np.where(table["a"] + table["b"] > 1, rare, usual)
+    with pytest.raises(edatui.InputError, match=f"positive=, from .*'{rare}'"):
+        Features(file=saved(table, tmp_path), scoring="f1").objective()
+    train = train_test_split(table, test_size=0.25, random_state=1, stratify=table["y"])[0]
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    folds = StratifiedKFold(5, shuffle=True, random_state=1)
+    for label in (rare, usual):
+        scorer = make_scorer(f1_score, pos_label=label)
+        expected = cross_val_score(model, train[["a"]], train["y"], cv=folds, scoring=scorer)
+        problem = Features(file=tmp_path / "data.csv", scoring="f1", positive=label)
+        assert score(problem, "a") == pytest.approx(expected.mean())
+
+
+def test_yes_is_positive_however_it_is_spelt(table, tmp_path):
+    table["y"] = table["y"].replace("yes", "YES ")  # which sorts before "no"
+    table.loc[::3, "city"] = table["city"].str.upper()
+    with pytest.warns(edatui.EdatuiWarning, match="in the column 'city', .* is read as"):
+        features, _ = columns_of(table, tmp_path)
+        problem = Features(file=tmp_path / "data.csv", scoring="recall")
+        assert score(problem, "city") == score(
+            problem.model_copy(update={"positive": "yes"}), "city"
+        )
+    assert set(features["city"]) == {"Oslo", "New York"}
+
+
+def test_the_scoring_decides_the_task(table, tmp_path):
+    table["y"] = np.resize([1, 2, 5, 10, 100], len(table))
+    problem = Features(file=saved(table, tmp_path), scoring="neg_mean_absolute_error")
+    assert score(problem) == pytest.approx(-(table["y"] - table["y"].mean()).abs().mean(), 0.1)
+    with pytest.raises(edatui.InputError, match="but scoring=r2 means regression"):
+        Features(file=problem.file, scoring="r2", task="classification").objective()
+
+
+def test_a_rare_class_gets_fewer_folds_or_an_error(table, tmp_path):
+    table["y"] = (table["a"].rank() <= 5).astype(int)
+    with pytest.warns(edatui.EdatuiWarning, match="there are 4 folds, as the class '1'"):
+        assert score(Features(file=saved(table, tmp_path), scoring="roc_auc"), "a") == 1
+    with pytest.raises(edatui.InputError, match="no row in the test"):
+        Features(file=tmp_path / "data.csv", scoring="roc_auc", test_fraction=0.05).objective()
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("patient", range(1001, 1121)),
+        ("CustomerID", np.arange(120) ** 2),
+        ("code", [f"P-{number:04}" for number in range(120)]),
+    ],
+)
+def test_a_column_of_ids_is_left_out_and_that_is_said(table, tmp_path, name, values):
+    table.insert(0, name, values)
+    table.insert(0, "paid", np.arange(120) * 7)
+    with pytest.warns(edatui.EdatuiWarning, match=f"'{name}' is left out"):
+        assert list(columns_of(table, tmp_path)[0]) == ["paid", "a", "b", "größe", "d", "city"]
+    assert name in columns_of(table, tmp_path, keep=name)[0]
+
+
+def test_parameters_that_are_not_given_stay_out_of_a_recorded_identity(table, tmp_path):
+    recorded = json.loads(Features(file=saved(table, tmp_path)).identity())[1]
+    assert {"positive", "keep", "header"}.isdisjoint(recorded)
+    assert "header" in Features(file=tmp_path / "data.csv", header=False).identity()
