@@ -202,7 +202,7 @@ def objective_or_advice(problem: Problem) -> Objective:
         if not isinstance(problem, FileProblem):
             raise
         message = str(error) if str(problem.file) in str(error) else f"{problem.file}: {error}"
-        if "--format" not in message:
+        if "give --format" not in message:
             advice = format_advice(problem.file, default_registry().formats(), problem.name)
             message += f"; {advice}" if advice else ""
         raise InputError(message) from error.__cause__

@@ -13,6 +13,7 @@ from edatui.core.arrays import Array
 from edatui.core.errors import InputError
 from edatui.core.objective import Sense
 from edatui.core.version import VERSION
+from edatui.session.ioh_ids import Function, identify, with_distinct_ids
 from edatui.session.reader import Session
 
 #: The release of IOHexperimenter whose layout this is; readers choose their parser by it.
@@ -31,19 +32,13 @@ class Trace(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A run with what it is filed under. Runs of one problem may differ in `n`."""
+    """A run with what it is filed under. Runs of one function may differ in `n` and instance."""
 
-    problem: str
-    sense: Sense
+    function: Function
+    instance: int
     algorithm: str
     n: int
     trace: Trace
-
-
-class _Function(NamedTuple):
-    id: int
-    name: str
-    sense: Sense
 
 
 def file_name(text: str) -> str:
@@ -52,37 +47,36 @@ def file_name(text: str) -> str:
 
 def write_runs(folder: Path, entries: Iterable[Entry]) -> None:
     """Several algorithms get a folder each, as in IOHexperimenter."""
-    functions: dict[tuple[str, Sense], _Function] = {}
-    runs: dict[str, dict[_Function, dict[int, list[Trace]]]] = {}
-    for problem, sense, algorithm, n, trace in entries:
-        function = functions.setdefault(
-            (problem, sense), _Function(len(functions) + 1, problem, sense)
-        )
-        runs.setdefault(algorithm, {}).setdefault(function, {}).setdefault(n, []).append(trace)
+    entries = list(entries)
+    functions = with_distinct_ids(entry.function for entry in entries)
+    runs: dict[str, dict[Function, dict[int, list[Entry]]]] = {}
+    for entry in entries:
+        own = runs.setdefault(entry.algorithm, {})
+        own.setdefault(functions[entry.function.key], {}).setdefault(entry.n, []).append(entry)
     try:
         for number, (algorithm, own) in enumerate(runs.items(), 1):
             place = folder / f"{number}-{file_name(algorithm)}" if len(runs) > 1 else folder
-            for function, traces in own.items():
-                _write_function(place, function, algorithm, traces)
+            for function, by_size in own.items():
+                _write_function(place, function, algorithm, by_size)
     except OSError as error:
         raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from None
 
 
 def _write_function(
-    folder: Path, function: _Function, algorithm: str, runs: Mapping[int, Sequence[Trace]]
+    folder: Path, function: Function, algorithm: str, runs: Mapping[int, Sequence[Entry]]
 ) -> None:
     """Write one algorithm's runs on one function, given by dimension: an index and its data."""
     stem = f"f{function.id}_{file_name(function.name)}"
     (folder / f"data_{stem}").mkdir(parents=True, exist_ok=True)
     scenarios = []
-    for n, traces in sorted(runs.items()):
+    for n, entries in sorted(runs.items()):
         path = f"data_{stem}/IOHprofiler_f{function.id}_DIM{n}.dat"
         with (folder / path).open("w", encoding="ascii", newline="\n") as stream:
-            stream.writelines(_lines(trace, function.sense) for trace in traces)
-        scenarios.append({"dimension": n, "path": path, "runs": list(map(_summary, traces))})
+            stream.writelines(_lines(entry.trace, function.sense) for entry in entries)
+        scenarios.append({"dimension": n, "path": path, "runs": list(map(_summary, entries))})
     index = {
         "version": _FORMAT_VERSION,
-        "suite": "edatui",
+        "suite": function.suite,
         "function_id": function.id,
         "function_name": function.name,
         "maximization": function.sense == "max",
@@ -104,14 +98,15 @@ def _lines(trace: Trace, sense: Sense) -> str:
     return "evaluations raw_y\n" + "".join(f"{at} {value!r}\n" for at, value in rows.items())
 
 
-def _summary(trace: Trace) -> dict[str, Any]:
+def _summary(entry: Entry) -> dict[str, Any]:
+    trace = entry.trace
     found = trace.improved_at.size > 0 and math.isfinite(trace.improved_to[-1])
     best = {
         "evals": int(trace.improved_at[-1]) if found else trace.evaluations,
         "y": float(trace.improved_to[-1]) if found else None,
         "x": trace.best.tolist(),
     }
-    return {"instance": 1, "evals": trace.evaluations, "best": best}
+    return {"instance": entry.instance, "evals": trace.evaluations, "best": best}
 
 
 def write_sessions(sessions: Sequence[Session], folder: Path) -> None:
@@ -126,6 +121,5 @@ def _entry_of(session: Session) -> Entry:
     header, curve, standing = session.header, session.curve, session.standing
     best = standing.strings[0] if any(standing.feasible[:1]) else np.zeros(0, np.int8)
     trace = Trace(session.progress.evaluations, curve["evaluations"], curve["value"], best)
-    # The size is the format's dimension, so it is no part of the function's name.
-    problem = re.sub(r"(?<=[:,])n=\d+(,|$)", "", header.problem).rstrip(":,")
-    return Entry(problem, header.sense, header.algorithm, header.n, trace)
+    function, instance = identify(header.problem, header.identities[0], header.sense)
+    return Entry(function, instance, header.algorithm, header.n, trace)

@@ -11,6 +11,7 @@ from typing import Any
 from edatui.core.errors import EdatuiWarning, InputError
 from edatui.core.text import inert
 from edatui.session import ioh
+from edatui.session.ioh_ids import identify
 from edatui.studies.curves import charts
 from edatui.studies.report import Comparison, Growth, StudyResult, Summary
 from edatui.studies.schedule import CellSchedule
@@ -60,12 +61,18 @@ def _csv_cell(value: Any) -> Any:
 
 def _write_ioh(folder: Path, schedules: list[CellSchedule], result: StudyResult) -> None:
     """The measured runs only."""
-    entries = (
-        ioh.Entry(cell.problem, schedule.cell.sense, result.label(cell), cell.n, outcome.trace())
-        for schedule, cell in zip(schedules, result.cells, strict=True)
-        for _, outcome in schedule.measured
-        if cell.n <= ioh.MAX_DIMENSION
-    )
+    entries = []
+    for schedule, cell in zip(schedules, result.cells, strict=True):
+        if cell.n <= ioh.MAX_DIMENSION:
+            problem, sense = schedule.cell.problem, schedule.cell.sense
+            function, instance = identify(cell.problem, problem.identity(), sense)
+            entries += [
+                ioh.Entry(function, instance, result.label(cell), cell.n, outcome.trace())
+                for _, outcome in schedule.measured
+            ]
+    # What an earlier release wrote under other ids would be read as more runs.
+    for stale in [*folder.rglob("IOHprofiler_f*.json"), *folder.rglob("IOHprofiler_f*.dat")]:
+        stale.unlink()
     ioh.write_runs(folder, entries)
     if any(cell.n > ioh.MAX_DIMENSION for cell in result.cells):
         _warn(f"IOHprofiler data holds up to {ioh.MAX_DIMENSION:,} positions; more are left out")

@@ -40,3 +40,14 @@ def test_a_search_ends_at_the_published_optimum(instances, file, format, optimum
     path = instances / "more" / file
     result = edatui.run(path, format=format, algorithm="p3", seed=1, budget=200_000)
     assert (result.value, result.stop == "target") == (optimum, is_stated)
+
+
+def test_the_best_packing_of_jookens_instance_has_the_published_value(instances):
+    objective = default_registry().problem(instances / "more" / "jooken.in", "jooken").objective()
+    capacity = -int(objective.constraint(np.zeros(objective.n, np.int8), objective.data))
+    best = np.zeros(capacity + 1, np.int32)
+    for item in np.eye(objective.n, dtype=np.int8):
+        value = int(objective.function(item, objective.data))
+        weight = int(objective.constraint(item, objective.data)) + capacity
+        best[weight:] = np.maximum(best[weight:], best[:-weight] + value)
+    assert best[-1] == 602022

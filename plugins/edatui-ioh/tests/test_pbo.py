@@ -1,4 +1,5 @@
 import itertools
+import json
 
 import ioh
 import numpy as np
@@ -7,6 +8,7 @@ from edatui_ioh import Pbo
 
 import edatui
 from edatui.conformance import checks_of
+from edatui.session.ioh_ids import identify
 
 
 @pytest.mark.parametrize("check", checks_of("edatui-ioh", ["pbo:function=19,instance=2"]), ids=str)
@@ -48,3 +50,18 @@ def test_a_run_stops_at_the_optimum_in_workers_too():
 def test_bad_parameters_are_refused(spec, message):
     with pytest.raises(edatui.InputError, match=message):
         edatui.run(f"pbo:{spec}")
+
+
+def test_exports_know_each_name():
+    for number, name in ioh.ProblemClass.PBO.problems.items():
+        function, _ = identify("", Pbo(function=name).identity(), "max")
+        assert (function.id, function.name) == (number, name)
+
+
+def test_an_export_files_it_as_ioh_does(tmp_path):
+    number, name = 19, "IsingRing"
+    problems = [f"pbo:function={word},n=9,instance=3" for word in (number, name.lower())]
+    edatui.study(problems, ["random"], seeds=1, budget=3, output=tmp_path)
+    (index,) = (json.loads(path.read_text()) for path in tmp_path.rglob("IOHprofiler*.json"))
+    assert (index["suite"], index["function_id"], index["function_name"]) == ("PBO", number, name)
+    assert [run["instance"] for run in index["scenarios"][0]["runs"]] == [3, 3]
