@@ -1,14 +1,14 @@
 """The ANOVA model of an objective: a mean, an effect of each symbol, and of each pair of them."""
 
-import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from edatui.core.arrays import Bools, Floats, Ints, Strings
 from edatui.jit.kernel import fast_kernel
 from edatui.models.terms.factor_graph import FactorGraph, graph_of
+from edatui.numerics.blas import one_blas_thread
 
 _MOST_ITERATIONS = 200
 #: The fit ends when its gradient has shrunk by this factor.
@@ -103,21 +103,13 @@ def fit_effects(
     n, width, _ = basis.shape
     design = _Design(strings, basis, linked, stopped)
     centre = float(values.mean())
-    # BLAS threads would change the sums' last bits, and are five times slower on a busy machine.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         mean, single, pairs = design.split(_conjugate_gradients(design, values - centre))
     single = np.einsum("ic,ics->is", single.reshape(n, width), basis)
     if pairs is not None:
         pairs = np.einsum("icjd,jdt->icjt", pairs.reshape(n, width, n, width), basis)
         pairs = np.ascontiguousarray(np.einsum("icjt,ics->isjt", pairs, basis)) * _PAIR_SCALE
     return Effects(centre + float(mean[0]), single, pairs)
-
-
-@functools.cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 class _Design:

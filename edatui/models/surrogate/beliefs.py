@@ -1,0 +1,86 @@
+"""What a surrogate believes about changes to its best trial, for showing."""
+
+import numpy as np
+
+from edatui.core.arrays import Floats, Ints
+from edatui.models.surrogate.model import SurrogateModel
+from edatui.models.surrogate.process import Process
+from edatui.models.surrogate.warp import standardised
+
+#: Rows are predicted in pieces of about this many cells, which bounds the memory.
+_CELLS = 2**18
+#: Pairs are looked for among this many factors, those with the most weight.
+_PAIRED_FACTORS = 32
+#: A pair's effect must be this many standard errors from 0. Of some 500 pairs with no effect,
+#: one gets that far in about thirty looks.
+_LEAST_EVIDENCE = 4.0
+
+
+def symbol_chances(model: SurrogateModel) -> Floats:
+    """For each position, each symbol's odds of beating the best trial's, scaled to sum to 1.
+
+    For a bit, that is the chance that it is the better one, with all other positions unchanged.
+    """
+    from scipy.special import log_ndtr, softmax
+
+    layout, process = model.layout, model.value.process
+    best = model.valued_levels(model.ranked()[:1])
+    string, centre = layout.strings(best), model.points(best)
+    present = np.arange(layout.alphabet.max()) < layout.alphabet[:, None]
+    log_odds = np.where(present, 0.0, -np.inf)
+    present[np.arange(string.size), string[0]] = False
+    changes = np.argwhere(present)
+    piece = _CELLS // max(string.size, process.size) + 1
+    for first in range(0, len(changes), piece):
+        positions, symbols = changes[first : first + piece].T
+        strings = string.repeat(len(symbols), axis=0)
+        strings[np.arange(len(symbols)), positions] = symbols
+        points = model.points(layout.levels(strings))
+        prior = 2 * (
+            process.parameters.signal - process.parameters.varying(points, centre.T.copy(), 1)
+        )
+        gains = process.covariances(points) - process.covariances(centre)
+        z = _evidence(process, gains, prior[:, 0], model.value.targets)
+        log_odds[positions, symbols] = log_ndtr(z) - log_ndtr(-z)
+    return np.asarray(softmax(log_odds, axis=1))
+
+
+def interactions(model: SurrogateModel, scores: Floats) -> tuple[Ints, Floats]:
+    """The pairs of factors whose changes to the best trial do not add up, and how surely.
+
+    This reads the scores themselves, since a warp would make the terms of a sum interact.
+    """
+    process, rows = model.value.process, model.value.rows
+    ranked = model.valued_levels(model.ranked())
+    best, weights = ranked[0], process.parameters.weights
+    # Each factor changes to its level in the best trial that has another.
+    differs = (ranked != best) & (ranked >= 0) & (best >= 0)
+    other = ranked[differs.argmax(axis=0), np.arange(best.size)]
+    factors = np.flatnonzero(differs.any(axis=0))
+    factors = factors[np.argsort(-weights.sum(axis=0)[factors], kind="stable")[:_PAIRED_FACTORS]]
+    centre = model.points(best[None])
+    singles = centre.repeat(len(factors), axis=0)
+    singles[np.arange(len(factors)), factors] = model.points(other)[factors]
+    # The covariance is a product over factors, so a pair's follows from those of its two changes.
+    unchanged = process.varying(centre)
+    ratios = process.varying(singles) / np.maximum(unchanged, 1e-300) - 1
+    signal = process.parameters.signal
+    unlike = 1 - process.parameters.varying(singles, centre.T.copy(), 1)[:, 0] / signal
+    i, j = np.triu_indices(len(factors), 1)
+    values = scores[~np.isnan(scores)][rows]
+    finite = values[np.isfinite(values)]
+    targets = standardised(np.minimum(values, finite.max()) / (np.abs(finite).max() or 1.0))
+    prior = 4 * signal * unlike[i] * unlike[j]
+    z = np.abs(_evidence(process, unchanged * ratios[i] * ratios[j], prior, targets))
+    shown = z > _LEAST_EVIDENCE
+    return np.sort(np.column_stack((factors[i], factors[j]))[shown]), z[shown]
+
+
+def _evidence(process: Process, covariances: Floats, prior: Floats, targets: Floats) -> Floats:
+    """The posterior mean of some sums of the function's values, in their standard errors.
+
+    They are given by their covariances with the process's rows and their prior variances.
+    """
+    known = covariances @ process.inverse.T
+    variances = np.maximum(prior - np.vecdot(known, known), 1e-12)
+    return np.asarray(known @ (process.inverse @ targets) / np.sqrt(variances))

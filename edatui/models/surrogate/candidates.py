@@ -1,0 +1,106 @@
+"""The search among rows that are new and feasible, for the one that a function rates highest."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from edatui.core.arrays import Floats, Ints
+from edatui.core.space.layout import Layout
+from edatui.models.surrogate.moves import Moves
+
+#: From rows of levels to a number for each.
+Rating = Callable[[Ints], Floats]
+
+#: A climb takes at most this many rounds, each from this many rows.
+_ROUNDS, _BEAM = 6, 2
+#: Ratings are compared to this many digits, so that no choice hangs on a rounding error.
+_DIGITS = 6
+#: The sizes of the random samples that are tried in turn for a row that may be proposed.
+_SAMPLES = (32, 256, 2048)
+#: A descent towards feasibility gives up after this many rounds with no progress.
+_PATIENCE = 3
+
+
+class Rated(NamedTuple):
+    row: Ints
+    rating: float
+
+
+class Candidates:
+    def __init__(
+        self,
+        layout: Layout,
+        moves: Moves,
+        rng: np.random.Generator,
+        is_new: Callable[[Ints], bool],
+        violations: Rating | None,
+    ) -> None:
+        self._layout, self._moves, self._rng = layout, moves, rng
+        self._is_new, self._violations = is_new, violations
+
+    def climb(self, starts: Ints, rate: Rating) -> Rated | None:
+        """The best row that a beam search from `starts` meets."""
+        moves, rng = self._moves, self._rng
+        best, leaps = None, starts
+        for _ in range(_ROUNDS):
+            near = [moves.neighbours(start, rng) for start in starts]
+            if self._violations:
+                near.append(moves.pairs(starts[0], rng))
+            rows = np.concatenate((*near, leaps))
+            ratings = rate(rows).round(_DIGITS)
+            top = self._top(rows, ratings, _BEAM)
+            if not top or (best and ratings[top[0]] <= best.rating):
+                break
+            best = Rated(rows[top[0]].copy(), ratings[top[0]])
+            order = np.argsort(-ratings[: len(near[0])], kind="stable")
+            leaps = moves.combined(starts[0], rows[order], rng) if order.size else rows[:0]
+            starts = rows[top]
+        return best
+
+    def sample(self, rate: Rating) -> Rated | None:
+        """The best of some random rows."""
+        for count in _SAMPLES:
+            rows = self._layout.random_levels(count, self._rng)
+            ratings = rate(rows).round(_DIGITS)
+            if top := self._top(rows, ratings, 1):
+                return Rated(rows[top[0]].copy(), ratings[top[0]])
+        return None
+
+    def beside(self, known: Ints) -> Ints | None:
+        """Any neighbour of a known row: the last rows of a space are too rare to be drawn."""
+        for row in known:
+            rows = self._moves.neighbours(row, self._rng)
+            if top := self._top(rows, np.zeros(len(rows)), 1):
+                return np.array(rows[top[0]])
+        return None
+
+    def least_violating(self) -> Ints | None:
+        """Where a descent on the violation from a random row ends, if that row is new."""
+        assert self._violations
+        rows = self._layout.random_levels(_SAMPLES[0], self._rng)
+        best, least, stalls = None, np.inf, 0
+        while least > 0 and stalls < _PATIENCE:
+            rows = rows[[self._is_new(row) for row in rows]]
+            if not len(rows):
+                break
+            amounts = self._violations(rows)
+            stalls = 0 if amounts.min() < least else stalls + 1
+            if best is None or amounts.min() <= least:
+                best, least = rows[amounts.argmin()], amounts.min()
+            near = self._moves.neighbours(best, self._rng), self._moves.pairs(best, self._rng)
+            rows = self._rng.permutation(np.concatenate(near))
+        return best
+
+    def is_feasible(self, row: Ints) -> bool:
+        return not (self._violations and self._violations(row[None])[0])
+
+    def _top(self, rows: Ints, ratings: Floats, count: int) -> list[int]:
+        """The best few different rows that may be proposed. The constraint is asked no further."""
+        top: dict[bytes, int] = {}
+        for index in np.argsort(-ratings, kind="stable").tolist():
+            if self._is_new(row := rows[index]) and self.is_feasible(row):
+                top.setdefault(row.tobytes(), index)
+                if len(top) == count:
+                    break
+        return list(top.values())

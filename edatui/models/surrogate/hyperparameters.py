@@ -1,0 +1,102 @@
+"""The covariance's parameters: their prior, and their most probable values given some rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from edatui.core.arrays import Floats
+from edatui.core.space.layout import Layout
+from edatui.models.surrogate.distance import distances, fill_slopes, scaled_factors
+
+#: The prior variance of the constant term, for targets of variance 1.
+CONSTANT = 1.0
+#: The expected sum of all factors' weights: rows that differ everywhere correlate by exp(-this).
+_TOTAL_WEIGHT = 2.0
+#: An ordered factor's two weights, as multiples of an unordered factor's one.
+_ORDERED_DIFFER, _ORDERED_SQUARE = 0.37, 2.0
+#: Beyond this many levels, a single step is expected to matter less and less.
+_FEW_LEVELS = 12
+#: The prior's standard deviations, in logs: of a weight, of all together, and of the variances.
+_WEIGHT_SPREAD, _SHARED_SPREAD, _SIGNAL_SPREAD, _NOISE_SPREAD = 0.8, 1.0, 1.5, 2.0
+#: The noise that keeps a covariance matrix positive definite.
+_LEAST_NOISE = 1e-6
+#: Rprop's steps, in prior standard deviations: their number, first size, growth and shrinkage.
+_STEPS, _FIRST_STEP, _GROW, _SHRINK = 10, 0.4, 1.2, 0.5
+#: No parameter goes further than this many standard deviations from the prior's mean.
+_FURTHEST = 4.0
+
+
+class Hyperparameters(NamedTuple):
+    """The covariance of two rows is CONSTANT + signal x exp(-distance), plus noise for one row."""
+
+    weights: Floats
+    signal: float
+    noise: float
+
+    def inverse_factor(self, varying: Floats) -> Floats:
+        """The inverse of the Cholesky factor, given the signal's part of the covariance."""
+        from scipy.linalg import lapack
+
+        covariance = varying + CONSTANT
+        covariance.flat[:: len(covariance) + 1] += self.noise
+        factor, _ = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
+        return np.asarray(lapack.dtrtri(factor, lower=True, overwrite_c=True)[0])
+
+    def varying(self, points: Floats, columns: Floats, rows: int) -> Floats:
+        """The signal's part of the covariance of each point with the first `rows` columns."""
+        found = distances(points, columns, rows, self.weights)
+        return np.exp(np.subtract(np.log(self.signal), found, out=found), out=found)
+
+
+class Prior:
+    """Normal in the logs of the weights, of a multiplier that they share, of signal and noise."""
+
+    def __init__(self, layout: Layout, noise: float) -> None:
+        scaled, varies = scaled_factors(layout), layout.sizes > 1
+        differ = np.where(scaled, _ORDERED_DIFFER * np.minimum(_FEW_LEVELS / layout.sizes, 1), 1)
+        each = _TOTAL_WEIGHT / max(varies.sum(), 1)
+        self._weights = each * np.array([differ * varies, _ORDERED_SQUARE * scaled])
+        self._noise = noise
+        self._spreads = np.append(
+            np.full(self._weights.size, _WEIGHT_SPREAD),
+            (_SHARED_SPREAD, _SIGNAL_SPREAD, _NOISE_SPREAD),
+        )
+        self.centre = self.at(np.zeros(self._spreads.size))
+
+    def at(self, deviations: Floats) -> Hyperparameters:
+        """The parameters that lie so many standard deviations from the prior's mean."""
+        ratios = np.exp(deviations * self._spreads)
+        weights = self._weights * ratios[:-3].reshape(2, -1) * ratios[-3]
+        return Hyperparameters(weights, ratios[-2], self._noise * ratios[-1] + _LEAST_NOISE)
+
+    def slope(self, deviations: Floats, points: Floats, targets: Floats) -> Floats:
+        """The gradient of the log posterior (Rasmussen and Williams 2006, equation 5.9)."""
+        at, columns = self.at(deviations), np.ascontiguousarray(points.T)
+        varying = at.varying(points, columns, len(points))
+        inverse = at.inverse_factor(varying)
+        precision = inverse.T @ inverse
+        solved = precision @ targets
+        pulls = np.outer(solved, solved)
+        pulls -= precision
+        noise = (at.noise - _LEAST_NOISE) * pulls.trace() / 2
+        pulls *= varying
+        weights = np.zeros_like(at.weights)
+        fill_slopes(columns, pulls, weights)
+        weights *= -at.weights
+        logs = np.append(weights, (weights.sum(), pulls.sum() / 2, noise))
+        return np.asarray(logs * self._spreads - deviations)
+
+    def fit(self, points: Floats, targets: Floats) -> Hyperparameters:
+        """The most probable parameters, by Rprop (Igel and Hüsken 2000).
+
+        It reads only the gradient's signs, so rounding errors do not reach the result.
+        """
+        deviations, last = np.zeros((2, self._spreads.size))
+        steps = np.full(deviations.size, _FIRST_STEP)
+        for _ in range(_STEPS):
+            signs = np.sign(self.slope(deviations, points, targets).round(6))
+            turned = signs * last < 0
+            steps *= np.where(turned, _SHRINK, np.where(last, _GROW, 1))
+            last = np.where(turned, 0, signs)
+            deviations = (deviations + last * steps).clip(-_FURTHEST, _FURTHEST)
+        return self.at(deviations)

@@ -1,0 +1,171 @@
+"""The surrogate: what the trials tell of the value and of failure, and what to try next."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from edatui.core.arrays import Floats, Ints, Strings
+from edatui.core.space.layout import Layout
+from edatui.models.surrogate.candidates import Candidates, Rating
+from edatui.models.surrogate.distance import Coordinates
+from edatui.models.surrogate.hyperparameters import Prior
+from edatui.models.surrogate.improvement import fill_log_improvements
+from edatui.models.surrogate.moves import Moves
+from edatui.models.surrogate.regression import Regression
+from edatui.models.surrogate.warp import normal_scores
+from edatui.numerics.blas import one_blas_thread
+
+#: The first trials are spread out; a new one keeps away from at most this many of the latest.
+_DESIGN_ROWS, _DESIGN_MEMORY = 10, 256
+#: The expected share of noise in the variance: of exact values, noisy values, and failures.
+_EXACT_NOISE, _NOISY_NOISE, _FAILURE_NOISE = 0.018, 0.2, 0.05
+#: The share of a full working set that goes to the best rows. Under noise they are the luckiest.
+_EXACT_BEST_SHARE, _NOISY_BEST_SHARE = 0.6, 0.1
+#: A climb starts from the best row, and from another in this top share.
+_START_SHARE = 0.25
+
+
+class Outlook(NamedTuple):
+    """Whether the model is worth following."""
+
+    #: The expected improvement of the latest proposal, in standard deviations of the targets.
+    gain: float
+    #: The share of the targets' variance that it predicts of rows left out: 1 at best.
+    fit: float
+
+
+class SurrogateModel:
+    """A function of the trials that it was last given, however they arrived."""
+
+    def __init__(self, layout: Layout, noisy: bool = False) -> None:
+        self.layout, self.noisy = layout, noisy
+        self.points = Coordinates(layout)
+        self._moves = Moves(layout)
+        self._prior = Prior(layout, _NOISY_NOISE if noisy else _EXACT_NOISE)
+        share = _NOISY_BEST_SHARE if noisy else _EXACT_BEST_SHARE
+        self.value = Regression(self._prior, normal_scores, share)
+        self._success = Regression(Prior(layout, _FAILURE_NOISE), np.asarray, 0)
+        self._strings: Strings = np.zeros((0, layout.alphabet.size), np.int8)
+        self._done: set[bytes] = set()
+        self._valued: Ints = np.zeros(0, np.int64)
+        #: Whether there are enough trials, with different values, to follow the model.
+        self.informed = False
+        self._gain = np.inf
+
+    def update(self, strings: Strings, scores: Floats) -> None:
+        """Take the finished trials, which must begin with those of the last call."""
+        self._done.update(map(_key, self.layout.levels(strings[len(self._strings) :])))
+        failed = np.isnan(scores)
+        self._strings, self._valued = strings, np.flatnonzero(~failed)
+        values = scores[self._valued]
+        self.informed = len(scores) >= _DESIGN_ROWS and bool((values[1:] != values[:1]).any())
+        if not self.informed:
+            return
+        with one_blas_thread():
+            self.value.update(values, lambda rows: self.points(self.valued_levels(rows)))
+            if failed.any():
+                signs = np.where(failed, -1.0, 1.0)
+                self._success.update(signs, lambda rows: self.points(self._levels(rows)))
+
+    def valued_levels(self, rows: Ints) -> Ints:
+        """The levels of some of the trials that have a value, counted among those."""
+        return self._levels(self._valued[rows])
+
+    def ranked(self) -> Ints:
+        """The rows that the process holds, in the order of what it takes them to be worth."""
+        rows = self.value.rows
+        return rows[np.argsort(-self.value.process.fitted()[: len(rows)].round(6), kind="stable")]
+
+    def outlook(self) -> Outlook:
+        if not self.informed:
+            return Outlook(np.inf, 0.0)
+        errors = self.value.process.held_out_errors()[: len(self.value.rows)]
+        return Outlook(self._gain, round(1 - float(np.square(errors).mean()), 6))
+
+    def propose(
+        self, count: int, pending: Ints, rng: np.random.Generator, violations: Rating | None = None
+    ) -> Ints:
+        """Up to `count` rows of levels. `update` must come before each call."""
+        taken, keys = list(pending), set(map(_key, pending))
+
+        def is_new(row: Ints) -> bool:
+            key = _key(row)
+            return (self.noisy and self.informed) or not (key in self._done or key in keys)
+
+        candidates = Candidates(self.layout, self._moves, rng, is_new, violations)
+        with one_blas_thread():
+            expected = 0
+            while len(taken) < len(pending) + count:
+                if self.informed:
+                    for row in taken[expected:]:
+                        self.value.process.expect(self.points(row))
+                    expected = len(taken)
+                    found = self._most_promising(candidates, rng)
+                else:
+                    found = self._most_remote(candidates, taken)
+                if found is None:
+                    found = self._last_resort(candidates, taken, rng, violations is not None)
+                if found is None:
+                    break
+                taken.append(found)
+                keys.add(_key(found))
+        return np.array(taken[len(pending) :], np.int64).reshape(-1, self.layout.sizes.size)
+
+    def _levels(self, rows: Ints) -> Ints:
+        return self.layout.levels(self._strings[rows])
+
+    def _most_promising(self, candidates: Candidates, rng: np.random.Generator) -> Ints | None:
+        ranked = self.ranked()
+        picks = ranked[[0, int(rng.random() * len(ranked) * _START_SHARE)]]
+        rate = partial(self._log_worth, self.value.process.fitted().max())
+        found = candidates.climb(self.valued_levels(picks), rate) or candidates.sample(rate)
+        if found is None:
+            return None
+        self._gain = round(math.exp(found.rating), 9)
+        return found.row
+
+    def _log_worth(self, best: float, rows: Ints) -> Floats:
+        """The log of the expected improvement, times the chance of getting a value at all."""
+        from scipy.special import log_ndtr
+
+        points, worth = self.points(rows), np.empty(len(rows))
+        means, variances = self.value.process.predict(points)
+        fill_log_improvements(means, variances, best, worth)
+        if self.noisy:
+            # A trial tells little where the noise exceeds the doubt (Huang and others 2006).
+            ratios = variances / self.value.process.parameters.noise
+            worth += np.log(-np.expm1(-np.log1p(ratios) / 2))
+        if len(self._valued) < len(self._strings):
+            process = self._success.process
+            means, variances = process.predict(points)
+            worth += log_ndtr(means / np.sqrt(variances + process.parameters.noise))
+        return worth
+
+    def _most_remote(self, candidates: Candidates, taken: list[Ints]) -> Ints | None:
+        latest = self.layout.levels(self._strings[-_DESIGN_MEMORY:])
+        points = self.points(np.vstack((latest, *taken[-_DESIGN_MEMORY:])))
+        columns, centre = np.ascontiguousarray(points.T), self._prior.centre
+        found = candidates.sample(
+            lambda rows: -centre.varying(self.points(rows), columns, len(points)).sum(axis=1)
+        )
+        return found.row if found else None
+
+    def _last_resort(
+        self, candidates: Candidates, taken: list[Ints], rng: np.random.Generator, constrained: bool
+    ) -> Ints | None:
+        """For when no random row will do: the space is nearly spent, or little of it feasible."""
+        nearest = candidates.least_violating() if constrained else None
+        if nearest is not None and candidates.is_feasible(nearest):
+            return nearest
+        known = np.vstack((self.layout.levels(self._strings), *taken))
+        known = known[[candidates.is_feasible(row) for row in known]]
+        if not len(known):
+            return nearest
+        found = candidates.beside(known[::-1])
+        return known[rng.integers(len(known))] if found is None and self.noisy else found
+
+
+def _key(row: Ints) -> bytes:
+    return row.tobytes()
