@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 import pickle
 import queue
 import time
@@ -68,6 +69,12 @@ class ClusterWorkers(Workers):
         if self._events.empty():
             self._events.put(self._dispatch)
 
+    def collect(self, wait: float) -> list[tuple[Any, Any]]:
+        # The pool's thread may be waiting for an answer that will not come.
+        if self._client.status != "running":
+            self._queue.close(self._lost())
+        return super().collect(wait)
+
     def _serve(self) -> None:
         try:
             self._client.subscribe_topic(
@@ -132,9 +139,12 @@ class ClusterWorkers(Workers):
 
     def _take_event(self, number: int, attempt: str, report: bytes) -> None:
         if sent := self._sent.get(number):
-            self._queue.retries += sent.attempt not in (None, attempt)
-            sent.attempt = attempt
-            self._queue.settle(sent.chunk, pickle.loads(report))
+            self._settle(sent, attempt, pickle.loads(report))
+
+    def _settle(self, sent: _Sent, attempt: str | None, report: ChunkReport) -> None:
+        self._queue.retries += sent.attempt not in (None, attempt)
+        sent.attempt = attempt
+        self._queue.settle(sent.chunk, report)
 
     def _take_result(self, number: int) -> None:
         import distributed
@@ -143,9 +153,9 @@ class ClusterWorkers(Workers):
         if sent.future.cancelled():
             raise self._lost()
         try:
-            report = sent.future.result(timeout=_SILENT_SECONDS)
+            attempt, report = sent.future.result(timeout=_SILENT_SECONDS)
         except distributed.KilledWorker:
-            done = sent.chunk.done + 1
+            attempt, done = sent.attempt, sent.chunk.done + 1
             report = ChunkReport([JobFailure.DIED] * done, done, _CHUNK_SECONDS * done)
         except OSError:
             raise
@@ -154,16 +164,20 @@ class ClusterWorkers(Workers):
         if isinstance(report, BaseException):
             raise report
         self._set_ready()
-        self._queue.settle(sent.chunk, report)
+        self._settle(sent, attempt, report)
 
     def close(self) -> None:
         self._queue.close()
         self._events.put(lambda: None)
-        self._thread.join(_CLOSE_SECONDS)
         if self._client.status == "running":
+            self._thread.join(_CLOSE_SECONDS)
             with contextlib.suppress(Exception):
                 self._client.run(
                     close_pool, self._key, on_error="ignore", callback_timeout=_CLOSE_SECONDS
                 )
+        # Dask logs a traceback for the attempt to reconnect that closing cuts short.
+        log = logging.getLogger("distributed.client")
+        log.addFilter(silence := lambda record: not record.exc_info)
         with contextlib.suppress(Exception):
             self._client.close(timeout=_CLOSE_SECONDS)
+        log.removeFilter(silence)

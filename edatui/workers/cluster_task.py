@@ -26,8 +26,8 @@ _closed: set[str] = set()
 
 def run_chunk(
     pool: str, payload: bytes, timeout: float | None, number: int, work: bytes
-) -> ChunkReport | BaseException:
-    """The last report on a chunk. If that is slow to come, earlier ones are sent as events."""
+) -> tuple[str, ChunkReport | BaseException]:
+    """A name for this attempt, and its last report. If that is slow, others go as events."""
     import distributed
 
     arguments, seconds = pickle.loads(work)
@@ -51,8 +51,8 @@ def run_chunk(
     except BaseException as error:
         # Returned, since Dask would log it, and shut the worker down on a KeyboardInterrupt.
         announce()
-        return error
-    return report
+        return attempt, error
+    return attempt, report
 
 
 @contextlib.contextmanager

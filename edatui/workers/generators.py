@@ -103,18 +103,17 @@ def _may_keep_draws(objects: list[Any]) -> bool:
             suspects[id(scope)] = has_own and scope.get("__name__") != "random"
         return suspects[id(scope)] or is_users(function)
 
-    for each in objects:
+    def may_keep(each: Any) -> bool:
         if type(each) in _CACHES:
-            if is_suspect(getattr(each, "__wrapped__", None) or getattr(each, "func", None)):
-                return True
-        elif is_suspect(each) and each.__name__ not in _NOT_LAZY:
-            if any(map(_may_keep, nested_code(each.__code__))):
-                return True
+            return is_suspect(getattr(each, "__wrapped__", None) or getattr(each, "func", None))
+        if type(each) is not FunctionType or each.__name__ in _NOT_LAZY:
+            return False
+        if is_suspect(each):
+            return any(map(_may_keep, nested_code(each.__code__)))
         # Another library's decorator may be a cache too.
-        elif type(each) is FunctionType and is_suspect(getattr(each, "__wrapped__", None)):
-            if each.__name__ not in _NOT_LAZY:
-                return True
-    return False
+        return is_suspect(getattr(each, "__wrapped__", None))
+
+    return any(map(may_keep, objects))
 
 
 def _may_keep(code: CodeType) -> bool:

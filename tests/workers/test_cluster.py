@@ -38,7 +38,10 @@ def test_jobs_wait_while_all_workers_are_away_and_then_go_on(start_cluster, tmp_
 
 
 def test_a_lost_scheduler_is_named(start_cluster):
+    import dask
+
     with (
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
         start_cluster(1, processes=False, protocol="tcp") as cluster,
         start_workers(time.sleep, 1, cluster.scheduler_address) as workers,
     ):
