@@ -63,9 +63,9 @@ class Eda(PopulationAlgorithm):
         return super().population_bytes(alphabet, held) + self.model_bytes(alphabet, size)
 
     def generations(self, search: Search, size: int) -> Iterator[Generation]:
-        given = len(search.initial)
+        given, noisy = len(search.initial), search.noisy
         strings, scores = first_population(search, max(size, given))
-        select, noisy = self._selector(search, size), search.noisy
+        select = self._selector(search, size)
         first = select((strings[:size], scores[:size]))
         if given > size:
             weights = search.weights(scores)

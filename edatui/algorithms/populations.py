@@ -81,10 +81,11 @@ class PopulationAlgorithm(Algorithm):
         for scores, view in self.generations(search, size):
             yield partial(_labelled, view, size, detector.age, restarts)
             if scores.size:
+                detector.note(scores)
                 if search.noisy != noisy:
+                    # This generation's too, since some of its scores are from before.
                     noisy = True
                     detector.forget_records()
-                detector.note(scores)
                 if detector.stalled or (detector.flat and not fixed):
                     return
 
@@ -122,6 +123,7 @@ class _StallDetector:
     def forget_records(self) -> None:
         """For when noise is noticed: they may have been luck, or the level may have moved."""
         self._best = self._mean = self._first_mean = -np.inf
+        self._set_at = self.age
 
     @property
     def stalled(self) -> bool:

@@ -48,9 +48,9 @@ class TreeMixing(PopulationAlgorithm):
         return tree_memory(alphabet.size) + size * (3.0 * alphabet.size + planes / 4 + 64)
 
     def generations(self, search: Search, size: int) -> Iterator[Generation]:
-        dice, stalls = new_dice(search.rng), np.zeros(size, np.int64)
+        dice, noisy, stalls = new_dice(search.rng), search.noisy, np.zeros(size, np.int64)
         strings, scores = first_population(search, size)
-        planes, memo, noisy = bit_planes(strings, search.alphabet), new_memo(), search.noisy
+        planes, memo = bit_planes(strings, search.alphabet), new_memo()
         yield Generation(scores, partial(_view, search, strings, planes, None))
         # A population of equal strings has no clusters.
         while (tree := learn_tree(search.door, dice, planes)) and len(tree.clusters):

@@ -40,10 +40,11 @@ class Dsmga2(edatui.PopulationAlgorithm):
 
     def generations(self, search: edatui.Search, size: int) -> Iterator[edatui.Generation]:
         door, dice, work = search.door, new_dice(search.rng), new_workspace(size, search.n)
+        noisy = search.noisy
         strings, scores = first_population(search, size)
         # A position with a single symbol has no bit plane, and must never be flipped.
         free, bits = np.flatnonzero(search.alphabet > 1), np.full(search.n, 2)
-        marks, noisy = np.zeros(size, np.uint64), search.noisy
+        marks = np.zeros(size, np.uint64)
         population = Population(strings, scores, marks, bit_planes(strings, bits).bits, new_memo())
 
         row = 0
