@@ -13,13 +13,14 @@ import edatui
 from edatui.engine.custom import file_problem
 
 OBJECTIVE = """
+import os
 import time
 import numpy as np
 
 TABLES = np.random.default_rng(0).normal(size=(38, 8))
 
 def fitness(x):
-    time.sleep(PAUSE)
+    time.sleep(float(os.environ.get("PAUSE", 0)))
     return TABLES[np.arange(38), 4 * x[:-2] + 2 * x[1:-1] + x[2:]].sum()
 """
 ALGORITHMS = ("auto", "p3", "umda", "ecga")
@@ -33,7 +34,7 @@ def survives(folder: Path, algorithm: str, seed: int, delay: float) -> tuple[boo
     process = subprocess.Popen(
         [sys.executable, "-m", "edatui", *words.split(), "--session", session],
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(Path(edatui.__file__).parents[1])},
+        env=os.environ | {"PAUSE": "0.0002", "PYTHONPATH": str(Path(edatui.__file__).parents[1])},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -45,7 +46,7 @@ def survives(folder: Path, algorithm: str, seed: int, delay: float) -> tuple[boo
     with edatui.load(session) as killed:
         stage = killed.progress.state if killed.progress.evaluations else "starting"
         list(killed.frames)
-    problem = file_problem(f"{folder}/quick.py:fitness", n=40, sense="max")
+    problem = file_problem(f"{folder}/slow.py:fitness", n=40, sense="max")
     resumed = edatui.run(problem, budget=BUDGET, resume=session)
     whole = edatui.run(problem, algorithm=algorithm, seed=seed, budget=BUDGET)
     facts = [
@@ -60,8 +61,7 @@ def main() -> None:
     rng = random.Random(0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "slow.py").write_text(OBJECTIVE.replace("PAUSE", "0.0002"))
-        (folder / "quick.py").write_text(OBJECTIVE.replace("time.sleep(PAUSE)", "pass"))
+        (folder / "slow.py").write_text(OBJECTIVE)
         outcomes = [
             survives(folder, rng.choice(ALGORITHMS), seed, 0.9 * rng.random() ** 2)
             for seed in range(parser.parse_args().kills)

@@ -1,5 +1,5 @@
 """`python -m edatui`."""
 
-from edatui.cli import main
+from edatui.cli.entry import main
 
 main()

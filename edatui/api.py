@@ -1,111 +1,136 @@
 """Running a search from Python."""
 
+import inspect
 import signal
+import sys
+import textwrap
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import Field
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from edatui.core.algorithm import Algorithm
 from edatui.core.arrays import Array
-from edatui.core.component import Problem, Selection
+from edatui.core.component import Problem
 from edatui.core.errors import EdatuiWarning, InputError, unknown_name
 from edatui.core.objective import Objective, Sense
 from edatui.core.result import Result
+from edatui.engine.constraints import Rule, one_constraint
 from edatui.engine.custom import function_problem
-from edatui.engine.options import Options
+from edatui.engine.options import Options, public_options
 from edatui.engine.plan import make_plan
 from edatui.engine.run import Run
 from edatui.registry.catalog import Registry, default_registry
-from edatui.registry.spec import build
+from edatui.registry.spec import build_options
+from edatui.studies.options import StudyOptions, study_options
 
 if TYPE_CHECKING:
     from edatui.studies.report import StudyResult
     from edatui.studies.runner import Study
 
+F = TypeVar("F", bound=Callable[..., Any])
 FilePath = str | PathLike[str]
+Plugins = FilePath | Iterable[FilePath] | None
+AnyProblem = FilePath | Problem | Objective
+
+#: The options of `maximize` and `minimize` that describe the function, and not the run.
+_OF_FUNCTIONS = ("alphabet", "constraint", "allowed", "vectorized")
+#: What people try, from other libraries or by guessing, and how it is done here.
+_ELSEWHERE = {
+    ("labels", "names", "variables", "space", "search_space", "choices", "bounds"): (
+        'to name variables, give a space in place of n, as in minimize(f, {"opt": ["O2", "O3"]})'
+    ),
+    ("catch", "ignore_errors", "on_error"): "keep_going=True makes an exception a failed trial",
+    ("progress", "show_progress_bar", "verbose"): "watch=True shows the run as it goes",
+    ("n_trials", "n_calls", "n_iter", "max_evals", "evaluations", "trials", "iterations"): (
+        "budget is the number of evaluations"
+    ),
+    ("n_jobs", "processes"): "workers is the number of processes",
+    ("random_state", "rng"): "seed makes a run repeatable",
+    ("x0", "start"): "initial takes the strings or configurations to start from",
+    ("y0", "history", "warm_start"): "known takes a table of earlier measurements",
+    ("constraints",): "constraint takes a function or a list of them",
+    ("direction",): "maximize and minimize each have their direction",
+}
 
 
-class Settings(TypedDict, total=False):
-    """What `run`, `maximize` and `minimize` all take."""
+def _listing(declared: Mapping[str, Field[Any]]) -> Callable[[F], F]:
+    """Show the options that `**options` stands for in a function's signature and help."""
 
-    #: A spec such as "ecga:population=2000", or the object.
-    algorithm: str | Algorithm | None
-    selection: str | Selection | None
-    #: Drawn and reported if not given.
-    seed: int | None
-    #: Limits: evaluations, seconds, and the value at which to stop.
-    budget: int | None
-    time: float | None
-    target: float | None
-    #: A string to start from, or several.
-    initial: str | Sequence[Any] | Array | None
-    noisy: bool
-    #: Seconds for one evaluation, which then runs in a worker process.
-    timeout: float | None
-    #: Local processes, or the address of a Dask scheduler.
-    workers: int
-    scheduler: str | None
-    #: A new file to record into, or one to continue.
-    session: FilePath | None
-    resume: FilePath | None
-    #: Plugin files or folders, beside the installed ones.
-    plugins: Iterable[FilePath]
-    #: Show the run in the terminal UI.
-    watch: bool
+    def document(function: F) -> F:
+        signature, only = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+        own = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
+        more = [inspect.Parameter(name, only, default=f.default) for name, f in declared.items()]
+        vars(function)["__signature__"] = signature.replace(parameters=own + more)
+        lines = [f"{name}: {field.metadata['help']}" for name, field in declared.items()]
+        listed = [
+            textwrap.fill(line, 96, initial_indent="  ", subsequent_indent="    ") for line in lines
+        ]
+        function.__doc__ = "\n".join(
+            [inspect.cleandoc(function.__doc__ or ""), "", "Options:", *listed]
+        )
+        return function
+
+    return document
 
 
-class FunctionSettings(Settings, total=False):
-    """What `maximize` and `minimize` take."""
+def _check_names(given: Iterable[str], function: Callable[..., Any]) -> None:
+    known = inspect.signature(function).parameters
+    for key in given:
+        if key in known:
+            continue
+        if key in _OF_FUNCTIONS:
+            raise InputError(f"{key} is for maximize and minimize; a problem declares its own")
+        advice = next((text for names, text in _ELSEWHERE.items() if key in names), None)
+        raise InputError(
+            f"unknown option {key!r}; {advice}" if advice else unknown_name("option", key, known)
+        )
 
-    #: The number of symbols: one for all positions, or one for each.
-    alphabet: int | Sequence[int] | Array
-    #: A string is feasible where `constraint(x) <= 0`.
-    constraint: Callable[..., Any] | None
-    #: The function takes a 2-D batch and returns a value for each row.
-    vectorized: bool
 
-
+@_listing(public_options())
 def run(
-    problem: FilePath | Problem | Objective,
+    problem: AnyProblem,
     *,
     format: str | None = None,
     sense: Sense | None = None,
-    **settings: Unpack[Settings],
+    plugins: Plugins = None,
+    watch: bool = False,
+    **options: Any,
 ) -> Result:
     """Optimise a problem: a spec such as "trap:n=100,k=5", a file, or an object.
 
+    `plugins` are files or folders, beside the installed ones, and `watch` opens the terminal UI.
     Ctrl-C returns the result so far. If the objective fails, the error carries it as `.result`.
     """
-    given: dict[str, Any] = {k: v for k, v in settings.items() if v is not None}
-    for key in settings.keys() - Settings.__annotations__:
-        if key in FunctionSettings.__annotations__:
-            raise InputError(f"{key} is for maximize and minimize; a problem declares its own")
-        raise InputError(unknown_name("option", key, FunctionSettings.__annotations__))
-    registry = _registry(given.pop("plugins", None))
-    watched = given.pop("watch", False)
-    options = build(Options, given | {"sense": sense, "watched": watched})
-    search = Run(make_plan(registry, _problem(registry, problem, format), options))
-    if watched:
-        from edatui.ui import watch
+    _check_names(options, run)
+    registry = _registry(plugins)
+    checked = build_options(Options, "run", options | {"sense": sense, "watched": watch})
+    if watch:
+        from edatui.ui.terminal import require_terminal
 
-        result = watch(search, registry)
+        require_terminal()
+    search = Run(make_plan(registry, _problem(registry, problem, format), checked))
+    if watch:
+        from edatui import ui
+
+        result = ui.watch(search, registry)
     else:
         result = search.execute()
+    if search.raised:
+        raise search.raised
     spent_default = result.stop == "budget" and search.plan.budget_is_default
     _pass_on_ending(search, search.plan.budget if spent_default else None)
     return result
 
 
-def _registry(plugins: FilePath | Iterable[FilePath] | None) -> Registry:
+def _registry(plugins: Plugins) -> Registry:
     if not plugins:
         return default_registry()
     return Registry([plugins] if isinstance(plugins, str | PathLike) else plugins)
 
 
-def _problem(
-    registry: Registry, given: FilePath | Problem | Objective, format: str | None
-) -> Problem:
+def _problem(registry: Registry, given: AnyProblem, format: str | None) -> Problem:
     if isinstance(given, Objective):
         return function_problem(given)
     return registry.problem(given, format)
@@ -118,71 +143,90 @@ def _pass_on_ending(job: "Run | Study", default_budget_spent: int | None) -> Non
     if job.error:
         raise job.error
     if job.signal:
-        warnings.warn("interrupted: this is the result so far", EdatuiWarning, stacklevel=3)
+        _warn_each_time("interrupted: this is the result so far")
     elif default_budget_spent:
-        message = f"stopped at the default budget of {default_budget_spent:,} evaluations"
-        warnings.warn(message, EdatuiWarning, stacklevel=3)
+        _warn_each_time(f"stopped at the default budget of {default_budget_spent:,} evaluations")
 
 
-def maximize(function: Callable[..., Any], n: int, **settings: Unpack[FunctionSettings]) -> Result:
-    """Find the string of `n` positions with the largest `function(x)`; x is an int64 array."""
-    return _optimize(function, n, "max", dict(settings))
+def _warn_each_time(message: str) -> None:
+    """`warnings.warn` speaks once for each line, and a loop would hide all later cut runs."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    module = frame.f_globals.get("__name__")
+    warnings.warn_explicit(message, EdatuiWarning, frame.f_code.co_filename, frame.f_lineno, module)
 
 
-def minimize(function: Callable[..., Any], n: int, **settings: Unpack[FunctionSettings]) -> Result:
-    """Find the string of `n` positions with the smallest `function(x)`; x is an int64 array."""
-    return _optimize(function, n, "min", dict(settings))
+class Optimize(Protocol):
+    """The type of `maximize` and `minimize`."""
+
+    def __call__(
+        self, function: Callable[..., Any], n: int | Mapping[str, Any], **options: Any
+    ) -> Result: ...
 
 
-def _optimize(
-    function: Callable[..., Any], n: int, sense: Sense, settings: dict[str, Any]
-) -> Result:
-    facts = {k: settings.pop(k) for k in ("alphabet", "constraint", "vectorized") if k in settings}
-    facts = {k: value for k, value in facts.items() if value is not None}
-    return run(Objective(function, n, sense=sense, **facts), **settings)
+def _optimizing(name: str, sense: Sense, extreme: str) -> Optimize:
+    @_listing(public_options())
+    def optimize(
+        function: Callable[..., Any],
+        n: int | Mapping[str, Any] | None = None,
+        *,
+        alphabet: int | Sequence[int] | Array | None = None,
+        constraint: Rule | Sequence[Rule] | None = None,
+        allowed: Rule | Sequence[Rule] | None = None,
+        vectorized: bool = False,
+        plugins: Plugins = None,
+        watch: bool = False,
+        **options: Any,
+    ) -> Result:
+        """Find the argument with the EXTREME value of `function`.
+
+        `n` is a space, and the function gets a dict; or `n` is a number of positions, each of
+        `alphabet` symbols, and it gets an int64 array. An argument is feasible where each
+        `constraint` is 0 or less and each rule in `allowed` is true. A `vectorized` function takes
+        a whole batch. `plugins` and `watch` are as for `run`.
+        """
+        _check_names(options, optimize)
+        objective = Objective(
+            function,
+            n,
+            sense=sense,
+            alphabet=2 if alphabet is None else alphabet,
+            constraint=one_constraint(constraint, allowed),
+            vectorized=bool(vectorized),
+        )
+        return run(objective, plugins=plugins, watch=watch, **options)
+
+    optimize.__name__ = optimize.__qualname__ = name
+    optimize.__doc__ = (optimize.__doc__ or "").replace("EXTREME", extreme)
+    return optimize
 
 
+maximize = _optimizing("maximize", "max", "largest")
+minimize = _optimizing("minimize", "min", "smallest")
+
+
+@_listing(study_options())
 def study(
-    problems: FilePath | Problem | Objective | Iterable[FilePath | Problem | Objective],
+    problems: AnyProblem | Iterable[AnyProblem],
     algorithms: str | Algorithm | Iterable[str | Algorithm] | None = None,
     *,
-    sizes: Iterable[int] | None = None,
-    seeds: int = 11,
-    seed: int = 1,
-    bisect: bool = False,
-    populations: Iterable[int] | None = None,
-    output: FilePath | None = None,
-    selection: str | Selection | None = None,
-    budget: int | None = None,
-    time: float | None = None,
-    target: float | None = None,
-    sense: Sense | None = None,
-    noisy: bool = False,
     format: str | None = None,
-    workers: int = 1,
-    scheduler: str | None = None,
-    plugins: Iterable[FilePath] | None = None,
+    sense: Sense | None = None,
+    plugins: Plugins = None,
     watch: bool = False,
+    **options: Any,
 ) -> "StudyResult":
-    """Run each algorithm on each problem and size, `seeds` times; the limits are each run's.
-
-    `bisect` first finds the smallest population that solves all seeds. The folder `output` gets
-    tables, plots and IOHprofiler data, and the same call continues a study that it holds.
-    """
-    from edatui.studies.design import StudyOptions
+    """Run each algorithm on each problem and size, `seeds` times; the limits are each run's."""
     from edatui.studies.grid import make_design
     from edatui.studies.runner import Study
 
-    grid = {"sizes": sizes, "seeds": seeds, "seed": seed, "populations": populations}
-    each_run = {"selection": selection, "sense": sense, "noisy": noisy, "bisect": bisect}
-    limits = {"budget": budget, "time": time, "target": target}
-    places = {"output": output, "workers": workers, "scheduler": scheduler}
-    settings: dict[str, Any] = {**grid, **each_run, **limits, **places}
-    options = build(StudyOptions, {k: v for k, v in settings.items() if v is not None})
+    _check_names(options, study)
+    checked = build_options(StudyOptions, "study", options | {"sense": sense})
     registry = _registry(plugins)
     chosen = [_problem(registry, problem, format) for problem in _several(problems)]
     named = None if algorithms is None else _several(algorithms)
-    job = Study(make_design(registry, chosen, named, options))
+    job = Study(make_design(registry, chosen, named, checked))
     if watch:
         from edatui.ui.study import watch_study
 
@@ -191,8 +235,8 @@ def study(
         result = job.execute()
     if job.error:
         job.error.result = result
-    spent = (c.cell.budget for c in job.schedules for _, o in c.measured if o.stop == "budget")
-    _pass_on_ending(job, None if budget else next(spent, None))
+    spent = (s.cell.budget for s in job.schedules for _, o in s.measured if o.stop == "budget")
+    _pass_on_ending(job, None if checked.budget else next(spent, None))
     return result
 
 

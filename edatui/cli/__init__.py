@@ -1,5 +1,4 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
-from edatui.cli.app import main
-
-__all__ = ["main"]
+#: The exit status after a signal.
+INTERRUPTED = 130

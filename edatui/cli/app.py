@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
+from edatui.cli import INTERRUPTED
 from edatui.cli.check import check
 from edatui.cli.evaluate import evaluate
 from edatui.cli.export import export
 from edatui.cli.listing import list_components
-from edatui.cli.output import INTERRUPTED, discard, say, show_warning
+from edatui.cli.output import discard, say, show_warning
 from edatui.cli.replay import replay
 from edatui.cli.run import launch, run
 from edatui.cli.study import study
@@ -41,7 +42,7 @@ app.command(check)
 app.register_install_completion_command()
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def run_command(arguments: Sequence[str] | None = None) -> None:
     warnings.showwarning = show_warning
     # Importing numba makes many objects that stay: collecting among them is wasted time.
     gc.set_threshold(200_000)

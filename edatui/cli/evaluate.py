@@ -19,13 +19,14 @@ def evaluate(
 
     Args:
         problem: A spec, a file, or objective.py:function. Left out with --command.
-        string: Digits, or numbers with commas.
+        string: Digits, or numbers with commas; with --space, a JSON object.
     """
     stdout = reserve_stdout()
 
     from edatui.cli.problem import is_custom, problem_of, sense_of
-    from edatui.core.text import format_value, parse_string, symbols_in
+    from edatui.core.text import format_value, symbols_in
     from edatui.engine.failures import objective_failure
+    from edatui.engine.given import string_of
     from edatui.engine.plan import calls_of, objective_of
     from edatui.registry.catalog import Registry
 
@@ -35,10 +36,10 @@ def evaluate(
         raise InputError("give the string to evaluate after the problem")
     if is_custom(typed, source, registry):
         # One value needs no sense, and the string tells its own length.
-        n = source.n or len(symbols_in(string))
+        n = source.n or (None if source.space else len(symbols_in(string)))
         source = dataclasses.replace(source, n=n, maximize=not source.minimize)
     objective = objective_of(problem_of(typed, source, registry), sense_of(source))
-    x = parse_string(string, objective.sizes)
+    x = string_of(string, objective)
     call, constraint = calls_of(objective)
     what = "constraint"
     try:
@@ -48,5 +49,5 @@ def evaluate(
             what = "objective"
             text = format_value(call.one(x), digits=15)
     except (Exception, SystemExit) as error:
-        raise objective_failure(what, x, error) from error
+        raise objective_failure(what, objective, x, error) from error
     print(text, file=stdout, flush=True)

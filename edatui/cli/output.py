@@ -7,8 +7,6 @@ from typing import Any, TextIO
 
 from edatui.core.errors import EdatuiWarning, InputError
 
-INTERRUPTED = 130
-
 
 def say(text: str) -> None:
     """One message on standard error, which may be a terminal that has closed."""

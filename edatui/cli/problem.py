@@ -7,6 +7,7 @@ from edatui.cli.options import ProblemFlags
 from edatui.core.component import Problem
 from edatui.core.errors import InputError
 from edatui.core.objective import Sense
+from edatui.core.space.space import Space
 from edatui.engine.custom import command_problem, file_problem
 from edatui.registry.catalog import Registry
 
@@ -36,6 +37,8 @@ def problem_of(typed: str | None, flags: ProblemFlags, registry: Registry) -> Pr
         return _custom(typed, flags)
     own_only = {
         "-n": flags.n,
+        "--space": flags.space,
+        "--allowed": flags.allowed,
         "--alphabet": flags.alphabet,
         "--constraint": flags.constraint,
         "--vectorized": flags.vectorized or None,
@@ -53,16 +56,22 @@ def _custom(typed: str | None, flags: ProblemFlags) -> Problem:
         raise InputError(f"name the function too, as in {typed.rstrip(':')}:fitness")
     if flags.format:
         raise InputError("--format is for a problem file, not a function or a program")
-    if flags.n is None:
-        raise InputError("a function or a program needs -n, its number of positions")
+    if flags.n is None and flags.space is None:
+        raise InputError("a function or a program needs -n, its number of positions, or --space")
+    if flags.space and (flags.n, flags.alphabet) != (None, None):
+        raise InputError(
+            "--space gives the variables and their values, so leave out -n and --alphabet"
+        )
     if (sense := sense_of(flags)) is None:
         raise InputError("a function or a program needs --maximize or --minimize")
-    facts: dict[str, Any] = {"n": flags.n, "sense": sense, "alphabet": _alphabet(flags)}
+    n = Space.from_toml(flags.space) if flags.space else flags.n
+    facts: dict[str, Any] = {"n": n, "sense": sense, "alphabet": _alphabet(flags)}
+    rules = flags.constraint or (), flags.allowed or ()
     if typed is not None:
-        return file_problem(typed, flags.constraint, vectorized=flags.vectorized, **facts)
+        return file_problem(typed, *rules, vectorized=flags.vectorized, **facts)
     if flags.vectorized:
         raise InputError("--vectorized is for a Python function; a program reads one string")
-    return command_problem(flags.command or "", flags.constraint, **facts)
+    return command_problem(flags.command or "", *rules, **facts)
 
 
 def _alphabet(flags: ProblemFlags) -> int | list[int]:

@@ -17,7 +17,7 @@ _LONGEST_LOG_SECONDS = 600.0
 _COMPILING = "Compiling kernels; later runs start at once."
 
 
-class Progress:
+class ProgressLine:
     def __init__(self, job: Run) -> None:
         self._job = job
         self._closing = threading.Event()
@@ -34,13 +34,18 @@ class Progress:
                 (self._draw if sys.stderr.isatty() else self._log)()
 
     def _status(self) -> str:
-        ledger = self._job.ledger
-        best = format_value(next((one.value for one in ledger.leaders(1) if one.feasible), None))
-        return f"{ledger.evaluations:,} evaluations, best {best}, {ledger.seconds:.0f} s"
+        totals = self._job.totals
+        if totals.replaying:
+            done, total = totals.evaluator.evaluations, totals.replay_until
+            return f"replaying {done:,} of {total:,} evaluations"
+        best = format_value(next((one.value for one in totals.best(1) if one.feasible), None))
+        return f"{totals.evaluations:,} evaluations, best {best}, {totals.seconds:.0f} s"
 
     def _fraction(self) -> float | None:
-        plan, ledger = self._job.plan, self._job.ledger
-        spent = ((ledger.evaluations, plan.budget), (ledger.stretch_seconds, plan.options.time))
+        plan, totals = self._job.plan, self._job.totals
+        if totals.replaying:
+            return totals.evaluator.evaluations / totals.replay_until
+        spent = ((totals.evaluations, plan.budget), (totals.stretch_seconds, plan.options.time))
         return max((used / limit for used, limit in spent if limit), default=None)
 
     def _draw(self) -> None:

@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 
 from cyclopts import Parameter
 
+from edatui.cli import INTERRUPTED
 from edatui.cli.options import (
-    SESSION,
-    LimitFlags,
+    GROUPS,
     OutputFlags,
     Plugins,
     ProblemFlags,
-    SearchFlags,
-    WorkerFlags,
+    RunFlags,
 )
 from edatui.cli.output import (
-    INTERRUPTED,
     discard,
     has_terminal,
     require_terminal,
@@ -37,12 +35,8 @@ def run(
     /,
     *,
     source: ProblemFlags | None = None,
-    search: SearchFlags | None = None,
-    limits: LimitFlags | None = None,
-    workers: WorkerFlags | None = None,
-    session: Annotated[Path | None, Parameter(group=SESSION)] = None,
-    no_session: Annotated[bool, Parameter(group=SESSION)] = False,
-    resume: Annotated[Path | None, Parameter(group=SESSION)] = None,
+    flags: RunFlags | None = None,
+    no_session: Annotated[bool, Parameter(group=GROUPS["Session"])] = False,
     output: OutputFlags | None = None,
     plugins: Plugins = None,
 ) -> int:
@@ -50,12 +44,11 @@ def run(
 
     Args:
         problem: A spec such as trap:n=100,k=5, a file, or objective.py:function.
-        session: The file to record into. Default: a new one in sessions/.
         no_session: Record nothing to disk.
-        resume: A session to continue; --budget is then the total.
     """
     source, output = source or ProblemFlags(), output or OutputFlags()
-    if no_session and (session or resume):
+    settings = vars(flags or RunFlags())
+    if no_session and (settings["session"] or settings["resume"]):
         raise InputError("--no-session cannot go with --session or --resume")
     watched = has_terminal() and not (output.headless or output.json)
     stdout = sys.stdout if watched else reserve_stdout()
@@ -65,19 +58,17 @@ def run(
     from edatui.engine.plan import make_plan
     from edatui.engine.run import Run
     from edatui.registry.catalog import Registry
-    from edatui.registry.spec import build
+    from edatui.registry.spec import build_options
 
-    settings = vars(search or SearchFlags()) | vars(limits or LimitFlags())
-    settings |= vars(workers or WorkerFlags())
-    folder = None if no_session else Path("sessions")
-    settings |= {"session": session, "session_folder": folder, "resume": resume}
-    options = build(Options, settings | {"sense": sense_of(source), "watched": watched})
+    settings |= {"session_folder": None if no_session else Path("sessions"), "watched": watched}
+    options = build_options(Options, "run", settings | {"sense": sense_of(source)})
     registry = Registry(plugins or ())
     plan = make_plan(registry, problem_of(problem, source, registry), options)
     if plan.earlier:
         made = plan.earlier.progress.evaluations
-        say(f"Resuming after {made:,} evaluations, if the best string still has its value.")
-        if plan.budget is not None and plan.budget <= made:
+        checked = "measuring the best again" if options.changed else "if a few of them still hold"
+        say(f"Resuming after {made:,} evaluations, {checked}.")
+        if plan.budget is not None and plan.budget <= made and not options.changed:
             say(f"The budget of {plan.budget:,} is the total, and it is spent: give a larger one.")
     job = Run(plan)
     if watched:
@@ -88,7 +79,7 @@ def run(
 
 
 def _run_headless(job: "Run", stdout: TextIO, as_json: bool) -> int:
-    from edatui.cli.progress import Progress
+    from edatui.cli.progress import ProgressLine
 
     def abandon(result: "Result") -> None:
         progress.close()
@@ -96,7 +87,7 @@ def _run_headless(job: "Run", stdout: TextIO, as_json: bool) -> int:
 
     if job.plan.budget_is_default:
         say(f"No limit was given, so the budget is {job.plan.budget:,} evaluations.")
-    with contextlib.closing(Progress(job)) as progress:
+    with contextlib.closing(ProgressLine(job)) as progress:
         result = job.execute(on_stuck=abandon)
     return _report(job, result, stdout, as_json)
 
@@ -115,7 +106,13 @@ def _report(job: "Run", result: "Result", stdout: TextIO, as_json: bool) -> int:
     if job.error:
         say(f"error: {job.error}")
         return job.error.exit_status
-    return INTERRUPTED if job.signal else 0
+    if job.signal:
+        return INTERRUPTED
+    if result.value is None and result.failed_evaluations:
+        first = next((trial["error"] for trial in result.trials if trial["error"]), None)
+        say("error: no string got a value" + (f"; the first failure: {first}" if first else ""))
+        return 1
+    return 0
 
 
 def launch(*, plugins: Plugins = None) -> int:

@@ -4,14 +4,13 @@ import contextlib
 import dataclasses
 import re
 import sys
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
-from edatui.cli.options import OUTPUT, LimitFlags, OutputFlags, Plugins, ProblemFlags, WorkerFlags
-from edatui.cli.output import INTERRUPTED, has_terminal, reserve_stdout, say
+from edatui.cli import INTERRUPTED
+from edatui.cli.options import GROUPS, OutputFlags, Plugins, ProblemFlags, StudyFlags
+from edatui.cli.output import has_terminal, reserve_stdout, say
 from edatui.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,34 +18,14 @@ if TYPE_CHECKING:
     from edatui.studies.runner import Study
 
 
-@Parameter(name="*", group=Group("Grid", sort_key=0))
-@dataclass(kw_only=True)
-class GridFlags:
-    algorithms: Annotated[list[str] | None, Parameter(name=("--algorithm", "-a"))] = None
-    """A spec. Repeatable; add hillclimb as the baseline. Default: auto and hillclimb."""
-    selection: Annotated[str | None, Parameter(name=("--selection", "-s"))] = None
-    """A spec, for each algorithm that selects."""
-    sizes: str | None = None
-    """Numbers of positions, such as 50,100,200. Default: each problem's own."""
-    seeds: int = 11
-    """Runs for each problem, size and algorithm. Default: 11."""
-    seed: int = 1
-    """The first run's seed; the others count on from it. Default: 1."""
-    bisect: bool = False
-    """Find the smallest population that solves all seeds, then measure it on fresh ones."""
-    populations: str | None = None
-    """Populations to try, such as 20,40,80, for each algorithm whose spec sets none."""
-    noisy: bool = False
-    """The objective gives other values for the same string."""
+_ALGORITHMS = Parameter(name=("--algorithm", "-a"), group=GROUPS["Grid"])
 
 
 def study(
     *problems: str,
-    grid: GridFlags | None = None,
+    algorithms: Annotated[list[str] | None, _ALGORITHMS] = None,
+    flags: StudyFlags | None = None,
     source: ProblemFlags | None = None,
-    limits: LimitFlags | None = None,
-    workers: WorkerFlags | None = None,
-    folder: Annotated[Path | None, Parameter(name=("--output", "-o"), group=OUTPUT)] = None,
     output: OutputFlags | None = None,
     plugins: Plugins = None,
 ) -> int:
@@ -54,25 +33,24 @@ def study(
 
     Args:
         problems: Specs such as trap:k=5, files, or objective.py:function.
-        folder: A folder for tables, plots and IOHprofiler data. The same command continues it.
+        algorithms: A spec. Repeatable; add hillclimb as the baseline. Default: auto and hillclimb.
     """
-    grid, source, output = grid or GridFlags(), source or ProblemFlags(), output or OutputFlags()
-    sizes = _numbers("--sizes", grid.sizes)
-    settings = vars(grid) | vars(limits or LimitFlags()) | vars(workers or WorkerFlags())
-    settings |= {"sizes": sizes, "populations": _numbers("--populations", grid.populations)}
+    source, output = source or ProblemFlags(), output or OutputFlags()
+    settings = vars(flags or StudyFlags())
+    settings |= {name: _numbers(f"--{name}", settings[name]) for name in ("sizes", "populations")}
     watched = has_terminal() and not (output.headless or output.json)
     stdout = sys.stdout if watched else reserve_stdout()
 
     from edatui.cli.problem import is_custom, problem_of, sense_of
     from edatui.cli.study_progress import execute_with_progress
     from edatui.registry.catalog import Registry
-    from edatui.registry.spec import build
-    from edatui.studies.design import StudyOptions
+    from edatui.registry.spec import build_options
     from edatui.studies.grid import make_design
+    from edatui.studies.options import StudyOptions
     from edatui.studies.runner import Study
 
-    algorithms = settings.pop("algorithms")
-    options = build(StudyOptions, settings | {"sense": sense_of(source), "output": folder})
+    options = build_options(StudyOptions, "study", settings | {"sense": sense_of(source)})
+    sizes, folder = options.sizes, options.output
     registry = Registry(plugins or ())
     sized = dataclasses.replace(source, n=sizes[0]) if sizes else source
     typed_problems: list[str | None] = [*problems] or [None]

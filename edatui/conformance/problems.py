@@ -107,7 +107,7 @@ def _compare_partial(objective: Objective, twin: Objective, of_constraint: bool)
         if step % 97 == 0 or not math.isfinite(value):
             value = own.one(x)
         else:
-            shown = x.astype(np.int8 if own.narrow else np.int64)
+            shown = x.astype(np.int64)
             value = float(partial(shown, previous, changed, value, objective.data))
         expected = full.one(x)
         require(

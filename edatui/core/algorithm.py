@@ -21,6 +21,8 @@ class Algorithm(Component):
     default_selection: ClassVar[Selection | None] = None
     #: Whether it is given the problem's declared parts, in `search.parts`.
     reads_parts: ClassVar[bool] = False
+    #: Whether it needs `search.trials`, which a compiled objective then has too.
+    reads_trials: ClassVar[bool] = False
     #: Whether its model looks at every pair of positions, which bounds their number.
     pairwise: ClassVar[bool] = False
     #: Whether it always asks for one string at a time, so that workers cannot help.

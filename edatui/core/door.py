@@ -10,7 +10,7 @@ import numpy as np
 
 from edatui.core.arrays import Floats, Record, Strings
 from edatui.jit.kernel import inline_kernel
-from edatui.jit.native import address_of, call_entry, call_python, shared_word
+from edatui.jit.native import address_of, array_at, call_entry, call_python, shared_word
 
 # Scores are finite, and larger is better. From the top: feasible strings, infeasible ones by their
 # violation, strings that gave NaN or timed out, and strings that were asked for too late.
@@ -29,37 +29,54 @@ class Status(enum.IntEnum):
     EXHAUSTED = 5
     INTERRUPTED = 6
     ERROR = 7
-    #: The objective or the constraint raised, on the string in `culprit`.
+    #: A compiled objective or constraint raised.
     RAISED = 8
     #: The algorithm asked for something that is not a string of this problem.
     INVALID = 9
+    #: A resumed search asked for another string than it did the first time.
+    DIVERGED = 10
 
 
 _INTEGERS = (
     "status",  # first, so that `stopped` finds it at the door's own address
-    "evaluations",
+    "poll",  # second, likewise: another thread wants `on_poll` called
     "n",
+    "evaluations",
+    "claimed",  # evaluations that have their place in the budget, and no value yet
     "budget",
-    "reserve",  # evaluations held back to measure a noisy run's best string
-    "costly",  # not compiled: repeats and infeasible strings cost nothing
+    "reserve",  # evaluations held back to measure the best string again
+    "replay_until",  # a resumed search is not ended by its budget before this count
+    "review_at",  # the count at which `on_review` is due
+    "costly",  # repeats and infeasible strings cost nothing
     "noisy",
-    "check_noise",
+    "prepaid",  # under noise, the cache holds earlier measurements, which answer once each
+    "unseen",  # strings that are left, where they can be counted; else negative
     "idle",  # strings asked for since the last one that was paid for
     "valueless",
-    "batch",  # address of the rows that `prefetch` is told of
-    "batch_size",
     "samples",  # feasible scores seen in this step
+    "reached",  # the status that `on_reached` is to confirm
+    "batch_size",
     # Addresses; 0 where there is none.
     "entry",
-    "prefetch",
     "objective",
     "constraint",
-    "memory",
-    "leaders",
+    "cache",
+    "top",
     "alphabet",
-    "culprit",
+    "string",  # the one that Python is asked about, or on which the run failed
+    "worst",  # the feasible string with the lowest score
+    "batch",
+    "batch_scores",
+    # Callbacks into Python; 0 where there is none.
+    "on_objective",
+    "on_constraint",
+    "on_canonical",
+    "on_batch",
+    "on_review",
+    "on_reached",
+    "on_poll",
 )
-_REALS = ("sign", "target", "first_sample", "sample_sum", "sample_squares")
+_REALS = ("answer", "sign", "target", "worst_score", "first_sample", "sample_sum", "sample_squares")
 DOOR = np.dtype([(f, np.int64) for f in _INTEGERS] + [(f, np.float64) for f in _REALS])
 
 
@@ -78,12 +95,15 @@ def new_record(dtype: np.dtype[np.void]) -> tuple[Record, int]:
 @inline_kernel
 def stopped(door: Record) -> bool:
     """Whether the run has ended. Any loop that may take long should ask, and return if so."""
+    if shared_word(address_of(door) + 8):
+        # Python handles a signal only while the main thread runs Python.
+        door.poll = 0
+        call_python(door.on_poll)
     return bool(shared_word(address_of(door)) != 0)
 
 
 @inline_kernel
-def evaluate(door: Record, string: Strings) -> float:
-    """The score of one contiguous int8 string; larger is better."""
+def _score(door: Record, string: Strings) -> float:
     if string.size != door.n:
         door.status = Status.INVALID.value
     score: float = call_entry(door.entry, address_of(door), address_of(string))[0]
@@ -91,13 +111,29 @@ def evaluate(door: Record, string: Strings) -> float:
 
 
 @inline_kernel
+def _review_if_due(door: Record) -> None:
+    if door.on_review and door.evaluations >= door.review_at:
+        call_python(door.on_review)
+
+
+@inline_kernel
+def evaluate(door: Record, string: Strings) -> float:
+    """The score of one contiguous int8 string; larger is better."""
+    score = _score(door, string)
+    _review_if_due(door)
+    return score
+
+
+@inline_kernel
 def evaluate_rows(door: Record, strings: Strings, scores: Floats) -> None:
     """Fill `scores` with those of the rows, in order. Workers, if any, share the batch."""
-    announced = door.prefetch == 0 or strings.shape[1] != door.n
-    for row in range(len(strings)):
-        # Whether repeats are to be paid for is not known before the check for noise.
-        if not (announced or door.check_noise or stopped(door)):
-            door.batch, door.batch_size = address_of(strings[row]), len(strings) - row
-            call_python(door.prefetch)
-            announced = True
-        scores[row] = evaluate(door, strings[row])
+    if door.on_batch and strings.shape[1] == door.n:
+        door.batch, door.batch_size = address_of(strings), len(strings)
+        call_python(door.on_batch)
+        found = array_at(door.batch_scores, len(strings), np.float64)
+        for row in range(len(strings)):
+            scores[row] = found[row]
+    else:
+        for row in range(len(strings)):
+            scores[row] = _score(door, strings[row])
+    _review_if_due(door)

@@ -1,6 +1,7 @@
 """All that an algorithm is given."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -9,10 +10,21 @@ from edatui.core.component import Selection
 from edatui.core.door import FEASIBLE_FLOOR, evaluate, evaluate_rows
 from edatui.core.errors import PluginError
 from edatui.core.objective import Groups
+from edatui.core.space.layout import Layout
+from edatui.core.trials import Trials
 
 
 class SearchOver(BaseException):
     """Unwinds an algorithm that goes on evaluating after its run has ended."""
+
+
+class Dispatcher(Protocol):
+    """Keeps workers busy, for a search that takes its results in any order."""
+
+    @property
+    def width(self) -> int: ...
+
+    def step(self, propose: Callable[[int], Strings] | None) -> bool: ...
 
 
 class Search:
@@ -26,11 +38,19 @@ class Search:
         selection: Selection | None = None,
         initial: Strings | None = None,
         parts: Groups | None = None,
+        layout: Layout | None = None,
+        trials: Trials | None = None,
+        batch: int = 1,
+        dispatcher: Dispatcher | None = None,
     ) -> None:
         self.n: int = alphabet.size
         #: The number of symbols at each position, and the largest of them.
         self.alphabet = alphabet
         self.symbols = int(alphabet.max())
+        #: How the positions code the variables: their order, conditions and subsets.
+        self.layout = layout or Layout.plain(alphabet)
+        #: Every trial so far, where the objective is not compiled or the algorithm `reads_trials`.
+        self.trials = trials
         #: The only source of randomness that keeps a run a function of its seed.
         self.rng = np.random.default_rng(seed)
         #: For kernels: `evaluate(door, x)`, `evaluate_rows(door, xs, out)` and `stopped(door)`.
@@ -38,9 +58,11 @@ class Search:
         self.selection = selection
         #: The problem's declared parts, only for an algorithm with `reads_parts`.
         self.parts = parts
-        #: The strings that the user gave to start from; `starting_strings` hands them out.
+        #: The user's strings to start from, and then the best of any earlier trials, best first.
+        #: `starting_strings` hands them out.
         self.initial = np.zeros((0, self.n), np.int8) if initial is None else initial
         self._unused_initial = self.initial
+        self._batch, self._dispatcher = batch, dispatcher
         self._told_of_end = False
 
     @property
@@ -72,6 +94,29 @@ class Search:
             evaluate_rows(self.door, narrow, scores)
         self._told_of_end = self.stopped
         return scores
+
+    @property
+    def width(self) -> int:
+        """How many proposals are evaluated at once."""
+        return self._dispatcher.width if self._dispatcher else self._batch
+
+    def evaluate_proposals(self, propose: Callable[[int], Array]) -> bool:
+        """Evaluate what `propose(count)` gives; the scores appear in `trials`.
+
+        With workers it asks for a string as each comes free, and returns at the next result,
+        with the others pending. False once nothing is proposed and nothing is pending.
+        """
+        if self._dispatcher is None:
+            strings = propose(self._batch)
+            return len(strings) > 0 and self.evaluate(strings) is not None
+        if self.stopped:
+            raise SearchOver
+        return self._dispatcher.step(lambda count: self.as_strings(propose(count)))
+
+    def finish_pending(self) -> None:
+        """Wait for the pending proposals, as must be done before strings are evaluated directly."""
+        while self._dispatcher and not self.stopped and self._dispatcher.step(None):
+            pass
 
     def as_strings(self, strings: Array) -> Strings:
         """One string or a batch, checked and in the form that kernels take."""

@@ -1,83 +1,125 @@
-"""Calling a user's function on strings. Workers import this, so it stays clear of numba."""
+"""Calling a user's function. Workers import this, so it stays clear of numba."""
 
+import math
 import numbers
 import reprlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from edatui.core.arrays import Array, Strings
+from edatui.core.arrays import Array
 from edatui.core.errors import ObjectiveError, explain
 
-#: Values wait no longer than this for the rest of their batch, so that an interrupt loses none.
-_LONGEST_HOLD_SECONDS = 0.05
+#: Every whole number up to this one is a float.
+EXACT_INTEGERS = 2**53
 
 
-def as_value(returned: Any) -> float:
-    """What a function returned, if it is one real number."""
-    if not isinstance(returned, float | int):
-        scalar = getattr(returned, "shape", None) == () and hasattr(returned, "item")
-        number = returned.item() if scalar else returned
-        if not isinstance(number, numbers.Number) or isinstance(number, complex):
-            raise ObjectiveError(f"it returned {reprlib.repr(returned)}, not a number")
+def as_number(returned: Any) -> float:
+    """What a function returned, if it is one real number. An int that no float equals stays one."""
+    if isinstance(returned, float):
+        return float(returned)
+    scalar = getattr(returned, "shape", None) == () and hasattr(returned, "item")
+    number = returned.item() if scalar else returned
+    if isinstance(number, int):
+        is_exact = abs(number) <= EXACT_INTEGERS or (
+            abs(number) < 2**1023 and float(number) == number
+        )
+        return float(number) if is_exact else number
+    if not isinstance(number, numbers.Number) or isinstance(number, complex):
+        raise ObjectiveError(f"it returned {reprlib.repr(returned)}, not a number")
     return float(returned)
 
 
-class Answers(NamedTuple):
-    """The values of the first strings of a batch, and why the next one has none, if so."""
+def as_measurement(returned: Any) -> tuple[float, dict[str, float] | None]:
+    """An objective's value, and the other numbers if it returned a dict."""
+    if not isinstance(returned, Mapping):
+        return as_number(returned), None
+    if "value" not in returned:
+        raise ObjectiveError(f"it returned {reprlib.repr(returned)}, which has no key 'value'")
+    measured = {}
+    for name, item in returned.items():
+        if item is not None or name == "value":
+            try:
+                measured[str(name)] = item if type(item) is int else as_number(item)
+            except ObjectiveError:
+                raise ObjectiveError(
+                    f"its {name!r} is {reprlib.repr(item)}, not a number"
+                ) from None
+    return as_number(measured.pop("value")), measured
 
-    values: list[float]
-    seconds_each: float
-    failure: str | None = None
+
+def as_violation(returned: Any) -> float:
+    """A constraint's number. Of several, the sum of those above 0, or else the largest."""
+    if isinstance(returned, bool | np.bool_):
+        raise ObjectiveError(
+            f"it returned {returned}, which could mean either; return by how much it is violated, "
+            "0 or less being feasible, as x.sum() - 3 does, or give it as `allowed`"
+        )
+    if isinstance(returned, list | tuple) or getattr(returned, "ndim", 0) == 1:
+        each = list(map(as_violation, returned))
+        return sum(one for one in each if not one <= 0) or max(each, default=0.0)
+    return float(as_number(returned))
+
+
+class Outcome(NamedTuple):
+    """How one call went."""
+
+    value: float = math.nan
+    #: In seconds since 1970.
+    started: float = math.nan
+    seconds: float = math.nan
+    error: str | None = None
+    measured: dict[str, float] | None = None
 
 
 @dataclass(frozen=True)
 class Call:
-    """A function of strings with its data, as one thing that can be sent to a worker."""
+    """A function with its data, as one thing that can be sent to a worker."""
 
     function: Callable[..., Any]
     #: Passed after the string: the data, or nothing.
-    arguments: tuple[Any, ...]
+    data: tuple[Any, ...] = ()
     vectorized: bool = False
-    #: Whether it is compiled for bits, and so takes int8.
-    narrow: bool = False
     is_constraint: bool = False
+    #: From a string to the configuration that the function takes instead.
+    decode: Callable[[Array], Any] | None = None
+
+    def argument(self, strings: Array) -> Any:
+        """What the function is given for one string; for several, if it is vectorised."""
+        if self.decode is None:
+            return strings.astype(np.int64)
+        return self.decode(strings) if strings.ndim == 1 else list(map(self.decode, strings))
 
     def one(self, string: Array) -> float:
+        """The value or the violation of one string."""
         if self.vectorized:
-            return self.many(string[None])[0]
-        own = string.astype(np.int8 if self.narrow else np.int64)
-        returned = self.function(own, *self.arguments)
-        if self.is_constraint and isinstance(returned, bool | np.bool_):
-            raise ObjectiveError(
-                f"it returned {returned}, which could mean either; return by how much it is "
-                "violated, 0 or less being feasible, as x.sum() - 3 does"
-            )
-        return as_value(returned)
+            return self._many(self.argument(string[None]))[0][0]
+        returned = self.function(self.argument(string), *self.data)
+        return as_violation(returned) if self.is_constraint else as_measurement(returned)[0]
 
-    def many(self, strings: Array) -> list[float]:
-        returned = self.function(strings.astype(np.int64), *self.arguments)
-        values = np.asarray(returned)
-        if values.shape not in ((len(strings),), (len(strings), 1)):
+    def _many(self, argument: Any) -> list[tuple[float, dict[str, float] | None]]:
+        count, returned = len(argument), self.function(argument, *self.data)
+        # A list may hold ints that an array of floats would round.
+        values = np.array(returned, object if isinstance(returned, list) else None)
+        if values.shape not in ((count,), (count, 1)):
             raise ObjectiveError(
-                f"it returned {reprlib.repr(returned)}, not {len(strings)} numbers, one a row"
+                f"it returned {reprlib.repr(returned)}, not {count} numbers, one a row"
             )
-        return [as_value(value) for value in values.ravel().tolist()]
+        return list(map(as_measurement, values.ravel().tolist()))
 
-    def __call__(self, strings: Strings) -> Answers:
-        values: list[float] = []
-        started, failure = time.perf_counter(), None
+    def __call__(self, argument: Any) -> list[Outcome]:
+        """An outcome for each string that went into the argument. Raises no failure."""
+        count = len(argument) if self.vectorized else 1
+        started, began, error = time.time(), time.perf_counter(), None
         try:
             if self.vectorized:
-                values = self.many(strings)
+                found = self._many(argument)
             else:
-                for string in strings:
-                    values.append(self.one(string))
-                    if time.perf_counter() > started + _LONGEST_HOLD_SECONDS:
-                        break
-        except (Exception, SystemExit) as error:
-            failure = explain(error)
-        return Answers(values, (time.perf_counter() - started) / max(len(values), 1), failure)
+                found = [as_measurement(self.function(argument, *self.data))]
+        except (Exception, SystemExit) as failure:
+            found, error = [(math.nan, None)] * count, explain(failure)
+        seconds = (time.perf_counter() - began) / count
+        return [Outcome(value, started, seconds, error, measured) for value, measured in found]

@@ -2,7 +2,8 @@
 
 It covers the syntax of the user's own functions that the objective reaches, and the constants that
 they read. A false alarm refuses a resume, so all that may be state, or may differ between
-processes, is left out. A value that is computed counts by the expression that assigns it.
+processes, is left out. So are the arguments of a factory or a partial, such as a log's name or a
+pause; where they matter, the values show it. A computed value counts by its expression.
 """
 
 import ast
@@ -86,7 +87,7 @@ class _Walk:
         elif issubclass(kind, functools.partial):
             self.value(name, value.func)
             for key, item in (*enumerate(value.args), *value.keywords.items()):
-                self.value(f"{name}({key})", item, constants)
+                self.value(f"{name}({key})", item, constants=False)
         elif kind is MethodType:
             self.value(name, value.__func__)
             self.value(name, value.__self__)
@@ -117,7 +118,10 @@ class _Walk:
             self.facts.add((name, " ".join(_bytecode_words(code))))
             self.value(f"{name}=", tuple(defaults))
         for dotted in outer_names(code):
-            self._name(dotted, scope and scope.outer, names)
+            if scope is None and dotted[0] in code.co_freevars:
+                self.value(dotted[0], names.get(dotted[0]), constants=False)
+            else:
+                self._name(dotted, scope and scope.outer, names)
 
     def _name(self, dotted: list[str], scope: Scope | None, names: Mapping[str, Any]) -> None:
         """Take in what a name stands for in `scope`, whose values are `names`."""

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from pydantic import SkipValidation
 from edatui.core.component import Problem
 from edatui.core.errors import InputError, explain, unknown_name
 from edatui.core.objective import Objective
+from edatui.engine.code_digest import code_digest
+from edatui.engine.constraints import Constraints, one_constraint
 from edatui.evaluator.function_handle import takes_data
 from edatui.jit.kernel import is_compiled
 from edatui.registry.discovery import load_file
@@ -40,9 +43,21 @@ class Custom(Problem):
     def identity(self) -> str:
         return self.key + (CONSTRAINED if self.given.constraint else "")
 
+    def code_digest(self) -> str:
+        """Changes when the objective's code or a constraint's is edited."""
+        constraint = self.given.constraint
+        rules = constraint.functions if isinstance(constraint, Constraints) else [constraint]
+        return " ".join(
+            code_digest(function) for function in [self.given.function, *rules] if function
+        )
+
 
 def _custom(objective: Objective, label: str, key: str) -> Problem:
     for function in filter(None, (objective.function, objective.constraint)):
+        if is_compiled(function) and objective.space and not objective.data:
+            raise InputError(
+                "a compiled function cannot take a configuration; call it from a plain one"
+            )
         if takes_data(function) and not (objective.data or is_compiled(function)):
             second = list(inspect.signature(function).parameters)[1]
             if second != "data":
@@ -52,7 +67,7 @@ def _custom(objective: Objective, label: str, key: str) -> Problem:
 
 
 def function_problem(objective: Objective) -> Problem:
-    # Names say little of lambdas and wrappers: only the best string's value tells two apart.
+    # Names say little of lambdas and wrappers: the code's digest and a few values tell two apart.
     function = objective.function
     return _custom(
         objective=objective,
@@ -61,26 +76,35 @@ def function_problem(objective: Objective) -> Problem:
     )
 
 
-def command_problem(text: str, constraint: str | None = None, **facts: Any) -> Problem:
-    """`constraint` is a `file.py:name`, and `facts` are the Objective's: n, sense, alphabet."""
+def command_problem(
+    text: str, constraints: Sequence[str] = (), allowed: Sequence[str] = (), **facts: Any
+) -> Problem:
+    """Each rule is a `file.py:name`, and `facts` are the Objective's: n, sense, alphabet."""
     if not text.strip():
         raise InputError("the command is empty")
-    if constraint:
-        facts["constraint"] = _function_at(constraint, _run_file)
-    draft = Objective(print, **facts)
+    draft = Objective(print, constraint=_rules(constraints, allowed, "", _run_file), **facts)
     objective = dataclasses.replace(draft, function=Command(text, int(draft.sizes.max())))
     return _custom(objective=objective, label=text, key=f"command {text}")
 
 
-def file_problem(reference: str, constraint: str | None = None, **facts: Any) -> Problem:
-    """The function at `file.py:name`. `constraint` is such a reference, or a name in that file."""
+def file_problem(
+    reference: str, constraints: Sequence[str] = (), allowed: Sequence[str] = (), **facts: Any
+) -> Problem:
+    """The function at `file.py:name`. Each rule is such a reference, or a name in that file."""
     run_once = functools.cache(_run_file)
     function = _function_at(reference, run_once)
     path, _, name = reference.rpartition(":")
-    if constraint:
-        whole = constraint if ":" in constraint else f"{path}:{constraint}"
-        facts["constraint"] = _function_at(whole, run_once)
-    return _custom(objective=Objective(function, **facts), label=reference, key=f"function {name}")
+    objective = Objective(
+        function, constraint=_rules(constraints, allowed, path, run_once), **facts
+    )
+    return _custom(objective=objective, label=reference, key=f"function {name}")
+
+
+def _rules(constraints: Sequence[str], allowed: Sequence[str], path: str, run_file: Any) -> Any:
+    def function(name: str) -> Any:
+        return _function_at(name if ":" in name else f"{path}:{name}", run_file)
+
+    return one_constraint(list(map(function, constraints)), list(map(function, allowed)))
 
 
 def _run_file(path: Path) -> tuple[bytes, dict[str, Any]]:

@@ -2,111 +2,158 @@
 
 import math
 import time
-from collections.abc import Callable
 
-from edatui.core.door import Status
+import numpy as np
+
+from edatui.core.arrays import Floats, Strings
+from edatui.core.door import Status, evaluate_rows
 from edatui.core.search import Search, SearchOver
-from edatui.engine import referee
-from edatui.engine.camera import Camera
-from edatui.engine.custom import Custom
-from edatui.engine.ledger import Ledger
+from edatui.core.trials import Trials
+from edatui.engine.batch_caller import BatchCaller
+from edatui.engine.constraint_caller import ConstraintCaller
+from edatui.engine.dispatcher import Dispatcher
+from edatui.engine.earlier import EarlierTrials
+from edatui.engine.frame_builder import FrameBuilder
+from edatui.engine.noise_check import NoiseCheck
+from edatui.engine.noise_resampler import SHARE
+from edatui.engine.objective_caller import ObjectiveCaller
 from edatui.engine.pace import Pace
 from edatui.engine.plan import Plan
-from edatui.engine.resume import Inheritance
-from edatui.evaluator.evaluator import NO_BUDGET
+from edatui.engine.replay import Replay
+from edatui.engine.totals import RunTotals
+from edatui.evaluator.evaluator import NO_BUDGET, scored
 
 #: Steps in a row that ask for no string at all, after which an algorithm counts as converged.
 _MOST_IDLE_STEPS = 100_000
-#: A value meets the target within this fraction of it, but never by more than the amount.
-_TOLERANCE, _LARGEST_TOLERANCE = 1e-9, 1e-3
+#: How closely the end of a replay is watched for, since the time limit counts from there.
+_REPLAY_POLL_SECONDS = 0.005
 
 
 class Driver:
     def __init__(
-        self, plan: Plan, search: Search, ledger: Ledger, camera: Camera, pace: Pace
+        self,
+        plan: Plan,
+        totals: RunTotals,
+        caller: ObjectiveCaller,
+        constraint: ConstraintCaller | None,
+        noise: NoiseCheck,
+        frames: FrameBuilder,
+        pace: Pace,
     ) -> None:
-        self._plan, self._search, self._ledger = plan, search, ledger
-        self._camera, self._pace = camera, pace
-        self._evaluator, self._door = ledger.evaluator, ledger.evaluator.door
-
-    def set_limits(self, past: Inheritance) -> None:
-        plan, door = self._plan, self._door
-        budget = plan.budget or NO_BUDGET
-        # Each call that the journal answers gives one back.
-        door["budget"] = budget - past.journal.count
-        spare = max(budget - len(plan.initial) - 1, 0)
-        door["reserve"] = min(referee.reserve_for(budget), spare)
-        door["noisy"] = plan.noisy
-        if plan.target is not None:
-            tolerance = min(_TOLERANCE * abs(plan.target), _LARGEST_TOLERANCE)
-            door["target"] = plan.objective.sign * plan.target - tolerance
-        if max(past.journal.count, past.progress.evaluations) >= budget:
-            self._evaluator.end(Status.BUDGET)
+        self._plan, self._totals, self._caller, self._constraint = plan, totals, caller, constraint
+        self._noise, self._frames, self._pace = noise, frames, pace
+        self._evaluator, self._door = totals.evaluator, totals.evaluator.door
 
     def check_time(self) -> float:
         """From another thread: end the run if its time is up, and give the seconds left."""
+        if self._totals.replaying:
+            self._totals.discount_replay()
+            return _REPLAY_POLL_SECONDS
         if self._plan.options.time is None:
             return math.inf
-        share = 1 - referee.SHARE if self._door["noisy"] and self._door["reserve"] else 1
-        left = self._plan.options.time * share - self._ledger.stretch_seconds
+        share = 1 - SHARE if self._evaluator.noisy and self._door["reserve"] else 1
+        left = self._plan.options.time * share - self._totals.stretch_seconds
         if left <= 0:
             self._evaluator.end(Status.TIME)
-        return left
+        return left if left > 0 else math.inf
 
-    def drive(self, interrupted: Callable[[], bool]) -> None:
-        plan, search, door = self._plan, self._search, self._door
-        if search.stopped:
+    def drive(self) -> None:
+        plan, totals, evaluator = self._plan, self._totals, self._evaluator
+        if totals.past.leaves_nothing_to_do:
+            evaluator.end(Status.BUDGET)
             return
-        # A compiled problem declares its noise; a user's own kernel may not have.
-        unvouched = door["costly"] or isinstance(plan.problem, Custom)
-        affordable = plan.budget != len(plan.initial)
-        door["check_noise"] = unvouched and affordable and not door["noisy"]
-        if len(plan.initial):
-            search.evaluate(plan.initial)
-        if not search.stopped:
-            self._take_steps()
-        self._evaluator.end(Status.CONVERGED)
-        if door["noisy"] and not interrupted():
-            self._last_review()
+        self._door["budget"] = (plan.budget or NO_BUDGET) - totals.past.final_draws
+        if (target := plan.target_score) is not None:
+            self._door["target"] = scored(np.zeros(0), target, 0, 1.0).score
+        self._search_once()
+        if evaluator.status == Status.DIVERGED:
+            totals.begin_again()
+            self._search_once()
+        evaluator.end(Status.CONVERGED)
+        totals.end_search(self._noise.ended_at)
+        if evaluator.status in (Status.BUDGET, Status.CONVERGED) or self._time_allows_more():
+            self._noise.finish()
+        self._frames.see_result()
 
-    def _take_steps(self) -> None:
-        door, pace, camera = self._door, self._pace, self._camera
+    def _time_allows_more(self) -> bool:
+        """Past the time limit, the best is measured again only if a call is short beside it."""
+        if self._evaluator.status != Status.TIME:
+            return False
+        return self._evaluator.noisy or self._totals.new_evaluations * SHARE >= 1
+
+    def _search_once(self) -> None:
+        """Run the algorithm from its seed and the table's first rows; the later rows answer it."""
+        plan, evaluator, totals = self._plan, self._evaluator, self._totals
+        start, table = totals.start, totals.table
+        earlier = EarlierTrials(table, start, evaluator.sign)
+        # What is evaluated again takes the place of its old call in the count.
+        evaluator.begin(max(start.evaluations - len(earlier.again), 0), start.noisy)
+        self._door["replay_until"] = max(totals.replay_until, start.evaluations)
+        self._door["valueless"] = earlier.failures
+        self._noise.begin(start.evaluations, totals.replay_until if totals.noisy else None)
+        violation = self._constraint.violation if self._constraint else None
+        trials = Trials(
+            table, plan.objective.layout, self._door, violation, self._caller.set_method
+        )
+        self._caller.begin(Replay(table, start.rows), trials.told.append)
+        starting = self._take_in(earlier, trials)
+        scores = self._evaluate(plan.initial)
+        self._noise.resampler.protect(plan.initial, scores)
+        if evaluator.status == Status.RUNNING:
+            seen = trials if plan.costly else None
+            self._take_steps(plan.search(self._door, starting, seen, self._dispatcher(trials)))
+
+    def _dispatcher(self, trials: Trials) -> Dispatcher | None:
+        options = self._plan.options
+        in_any_order = (options.workers > 1 or options.scheduler) and options.batch is None
+        if in_any_order and isinstance(self._caller, BatchCaller):
+            return Dispatcher(self._evaluator, self._caller, trials)
+        return None
+
+    def _take_in(self, earlier: EarlierTrials, trials: Trials) -> Strings:
+        """Tell the evaluator of the earlier trials. Gives the best of them, to start from."""
+        evaluator, rows = self._evaluator, earlier.fresh
+        if rows.size:
+            evaluator.learn(earlier.strings[rows], earlier.values[rows], earlier.found_at[rows])
+            trials.told.extend(np.sort(rows).tolist())
+        scores = self._evaluate(earlier.again)
+        if earlier.stale.size and earlier.stale_hold(scores):
+            stale, never = earlier.stale, np.full(earlier.stale.size, -1)
+            evaluator.learn(earlier.strings[stale], earlier.values[stale], never)
+            trials.told.extend(stale.tolist())
+            rows = np.concatenate([rows, stale])
+        if rows.size and not evaluator.noisy:
+            if any(one.score >= self._door["target"] for one in evaluator.top.ranked(1)):
+                evaluator.end(Status.TARGET)
+            if self._door["unseen"] == 0:
+                evaluator.end(Status.EXHAUSTED)
+        evaluator.end_if_spent()
+        return earlier.starting_strings(rows, scores)
+
+    def _evaluate(self, strings: Strings) -> Floats:
+        scores = np.empty(len(strings))
+        if len(strings):
+            evaluate_rows(self._door, np.ascontiguousarray(strings), scores)
+        return scores
+
+    def _take_steps(self, search: Search) -> None:
+        door, pace, frames = self._door, self._pace, self._frames
         last_count, idle_steps = -1, 0
         try:
-            for step in self._plan.algorithm.steps(self._search):
-                stopped = bool(door["status"])
-                camera.see(step, final=stopped)
-                if stopped:
+            for step in self._plan.algorithm.steps(search):
+                status = door["status"]
+                if status == Status.DIVERGED:
                     return
-                if door["noisy"]:
-                    self._review()
+                frames.see(step, final=bool(status))
+                if status:
+                    return
                 if time.perf_counter() > pace.due:
-                    pace.breathe()
+                    pace.yield_gil()
                 count = door["evaluations"] + door["idle"]
                 last_count, idle_steps = count, idle_steps + 1 if count == last_count else 0
                 if idle_steps > _MOST_IDLE_STEPS:
                     break
         except SearchOver:
             pass
-        camera.see_end()
-
-    def _review(self) -> None:
-        judge = self._ledger.referee
-        judge.review_if_due()
-        if judge.champion and judge.champion.score >= self._door["target"]:
-            self._evaluator.end(Status.TARGET)
-
-    def _last_review(self) -> None:
-        """Spend what was held back on choosing the best string and measuring it."""
-        door, status = self._door, self._evaluator.status
-        if status not in (Status.BUDGET, Status.TIME, Status.CONVERGED):
-            return
-        draws = min(int(door["reserve"]), max(self._evaluator.evaluations // 4, 4))
-        door["reserve"] = 0
-        while (left := int(door["budget"] - door["evaluations"])) > 0:
-            before, door["status"] = door["evaluations"], Status.RUNNING
-            self._ledger.referee.review(left if status == Status.BUDGET else min(left, draws))
-            # Draws that a journal answered cost nothing, and leave some of the budget.
-            if status != Status.BUDGET or door["status"] or door["evaluations"] == before:
-                break
-        self._evaluator.end(status)
+        if door["status"] != Status.DIVERGED:
+            frames.see_end()

@@ -4,7 +4,8 @@ import dataclasses
 import inspect
 
 from edatui.core.arrays import Array
-from edatui.core.errors import EdatuiError, InputError, ObjectiveError, PluginError, explain
+from edatui.core.errors import EdatuiError, ObjectiveError, PluginError, explain
+from edatui.core.objective import Objective
 from edatui.core.text import format_string, shortened
 from edatui.engine.calls import Call
 from edatui.engine.plan import Plan
@@ -21,23 +22,26 @@ def caused_by(failure: EdatuiError, cause: BaseException) -> EdatuiError:
     return failure
 
 
-def objective_failure(what: str, string: Array, error: BaseException) -> EdatuiError:
-    shown = shortened(format_string(string), 2000)
+def objective_failure(
+    what: str, objective: Objective, string: Array, error: BaseException
+) -> EdatuiError:
+    space = objective.space
+    shown = shortened(space.format(space.decode(string)) if space else format_string(string), 2000)
     return caused_by(ObjectiveError(f"the {what} failed on {shown}: {describe(error)}"), error)
 
 
 def compiled_failure(plan: Plan, string: Array) -> EdatuiError:
     """A kernel's exception is lost on the way out, so call it again from Python to see it."""
-    call, constraint = plan.calls()
-    for what, culprit in (("constraint", constraint), ("objective", call)):
-        if culprit and (error := _raised_by(culprit, string)):
+    function, constraint = plan.calls
+    for what, call in (("constraint", constraint), ("objective", function)):
+        if call and (error := _raised_by(call, string)):
             # As plain Python it fails with a line number, if it fails in the same way.
-            source = dataclasses.replace(culprit, function=inspect.unwrap(culprit.function))
+            source = dataclasses.replace(call, function=inspect.unwrap(call.function))
             plain = _raised_by(source, string)
-            return objective_failure(
-                what, string, plain if type(plain) is type(error) and plain else error
-            )
-    return objective_failure("objective", string, ObjectiveError("its partial evaluation raised"))
+            cause = plain if plain and type(plain) is type(error) else error
+            return objective_failure(what, plan.objective, string, cause)
+    cause = ObjectiveError("its partial evaluation raised")
+    return objective_failure("objective", plan.objective, string, cause)
 
 
 def _raised_by(call: Call, string: Array) -> Exception | None:
@@ -60,7 +64,8 @@ def malformed_view(error: Exception) -> EdatuiError:
 
 
 def algorithm_failure(plan: Plan, error: BaseException) -> EdatuiError:
-    if isinstance(error, InputError | ObjectiveError):
+    # Errors that name their own cause pass; a broken contract is the algorithm's.
+    if isinstance(error, EdatuiError) and not isinstance(error, PluginError):
         return error
     reason = "it ran out of memory" if isinstance(error, MemoryError) else describe(error)
     return caused_by(PluginError(f"the algorithm {plan.algorithm.spec()} failed: {reason}"), error)

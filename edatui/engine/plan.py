@@ -5,23 +5,26 @@ import datetime
 import os
 import re
 import secrets
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from edatui.core.algorithm import Algorithm
-from edatui.core.arrays import Ints, Strings
+from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.component import Problem, Selection
 from edatui.core.errors import EdatuiError, InputError, PluginError, explain
 from edatui.core.limits import MAX_PAIRWISE_POSITIONS, require_memory
 from edatui.core.objective import Groups, Objective, Sense
 from edatui.core.picture import flatten
-from edatui.core.text import parse_string
+from edatui.core.search import Dispatcher, Search
+from edatui.core.trials import Trials
 from edatui.core.version import VERSION
 from edatui.engine.calls import Call
+from edatui.engine.custom import Custom
+from edatui.engine.given import disagree, initial_strings, known_measurements
 from edatui.engine.options import Options
 from edatui.evaluator.function_handle import takes_data
 from edatui.jit.kernel import checked, is_compiled
@@ -36,6 +39,10 @@ DEFAULT_BUDGET_COMPILED = 2_000_000
 DEFAULT_BUDGET = 100_000
 #: A session names the true parts, for the UI, only of problems up to this size.
 _MOST_PARTS = 50_000
+#: Options that a resumed run takes from its session, unless they are given.
+_INHERITED = ("timeout", "keep_going", "batch")
+#: A long sum of floats may miss the target by this share of it; a whole number may not miss.
+_TARGET_ROUNDING, _LARGEST_TARGET_ROUNDING = 1e-13, 1e-3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,7 +59,33 @@ class Plan:
     budget_is_default: bool
     target: float | None
     #: The session that this run continues.
-    earlier: Session | None
+    earlier: Session | None = None
+    #: Earlier measurements: their strings, values and other numbers.
+    known: tuple[Strings, Floats, list[dict[str, float]]] | None = None
+
+    @cached_property
+    def costly(self) -> bool:
+        """Whether its calls are trials: made from Python, kept in the table and paid for once."""
+        needs_trials = self.algorithm.reads_trials or self.options.keep_going
+        has_trials = self.known is not None or bool(self.earlier and self.earlier.has_trials)
+        return not self.objective.compiled or needs_trials or has_trials
+
+    @property
+    def may_be_noisy(self) -> bool:
+        """A compiled problem declares its noise; a user's own kernel may not have."""
+        return self.noisy or not self.objective.compiled or isinstance(self.problem, Custom)
+
+    @property
+    def target_score(self) -> float | None:
+        """The target as a value to maximise, less what rounding may have taken."""
+        if self.target is None:
+            return None
+        tolerance = min(_TARGET_ROUNDING * abs(self.target), _LARGEST_TARGET_ROUNDING)
+        return self.objective.sign * self.target - tolerance
+
+    @property
+    def algorithm_name(self) -> str:
+        return self.algorithm.spec().partition(":")[0]
 
     @property
     def uses_workers(self) -> bool:
@@ -63,15 +96,20 @@ class Plan:
         options = self.options
         return bool(options.watched or options.session or options.session_folder or options.resume)
 
+    @cached_property
     def calls(self) -> tuple[Call, Call | None]:
         return calls_of(self.objective)
+
+    @cached_property
+    def code_digest(self) -> str | None:
+        return self.problem.code_digest() if isinstance(self.problem, Custom) else None
 
     def identities(self) -> tuple[str, str, str | None]:
         selection = self.selection.identity() if self.selection else None
         return self.problem.identity(), self.algorithm.identity(), selection
 
     def header(self) -> Header:
-        objective, recorded = self.objective, self.recorded
+        objective, space, recorded = self.objective, self.objective.space, self.recorded
         parts = objective.declared_parts() if recorded and objective.n <= _MOST_PARTS else None
         members, ends = flatten(parts if parts is not None and len(parts) <= _MOST_PARTS else [])
         return Header(
@@ -88,7 +126,12 @@ class Plan:
             timeout=self.options.timeout,
             target=self.target,
             noisy=self.noisy,
-            labels=None if objective.labels is None else list(map(str, objective.labels)),
+            keep_going=self.options.keep_going,
+            batch=self.options.batch,
+            code_digest=self.code_digest if recorded else None,
+            reports_last_groups=self.algorithm.reports_last_groups,
+            space_record=space.to_record() if space and recorded else None,
+            labels=None if space or objective.labels is None else list(map(str, objective.labels)),
             alphabet=objective.sizes.astype(np.uint8),
             initial=self.initial,
             part_members=members.astype(np.int32),
@@ -103,11 +146,27 @@ class Plan:
         words = [
             f"{datetime.datetime.now():%Y%m%d-%H%M%S}",
             problem[:40],
-            self.algorithm.spec().partition(":")[0],
+            self.algorithm_name,
         ]
         return self.options.session_folder / (re.sub(r"[^\w-]+", "_", "-".join(words)) + ".eda")
 
-    def parts_for_algorithm(self) -> Groups | None:
+    def search(
+        self,
+        door: Record,
+        earlier: Strings | None = None,
+        trials: Trials | None = None,
+        dispatcher: Dispatcher | None = None,
+    ) -> Search:
+        """The algorithm's side of the run, starting from the initial and the `earlier` strings."""
+        objective = self.objective
+        initial = self.initial if earlier is None else np.concatenate([self.initial, earlier])
+        given = self.selection, initial, self._parts_for_algorithm, objective.layout, trials
+        return Search(
+            door, objective.sizes.copy(), self.seed, *given, self.options.batch or 1, dispatcher
+        )
+
+    @cached_property
+    def _parts_for_algorithm(self) -> Groups | None:
         if not self.algorithm.reads_parts:
             return None
         if (parts := self.objective.declared_parts()) is None:
@@ -121,11 +180,13 @@ class Plan:
 def calls_of(objective: Objective) -> tuple[Call, Call | None]:
     """The objective's function and its constraint, to be called from Python."""
 
-    def call(function: Any, **kind: bool) -> Call:
-        arguments = (objective.data,) if takes_data(function) else ()
-        if not is_compiled(function):
-            return Call(function, arguments, **kind)
-        return Call(checked(function), arguments, narrow=int(objective.sizes.max()) <= 2, **kind)
+    def call(function: Any, **kind: Any) -> Call:
+        data = (objective.data,) if takes_data(function) else ()
+        if is_compiled(function):
+            return Call(checked(function), data, **kind)
+        return Call(
+            function, data, decode=objective.space.decode if objective.space else None, **kind
+        )
 
     constraint = call(objective.constraint, is_constraint=True) if objective.constraint else None
     return call(objective.function, vectorized=objective.vectorized), constraint
@@ -147,17 +208,27 @@ def objective_of(problem: Problem, sense: Sense | None = None) -> Objective:
     return dataclasses.replace(objective, sense=sense or objective.sense, optimum=None)
 
 
+def objective_for(algorithm: Algorithm, objective: Objective) -> Objective:
+    """A space is coded in bits for an algorithm that takes nothing else."""
+    needs_bits = algorithm.bits_only and (objective.sizes != 2).any()
+    if needs_bits and objective.space and not is_compiled(objective.function):
+        return dataclasses.replace(objective, n=objective.space.in_bits())
+    return objective
+
+
 def make_plan(registry: Registry, problem: Problem, options: Options) -> Plan:
     """Raises InputError for anything that would stop the run from starting."""
     earlier = _earlier_session(options)
     before = earlier.header if earlier else None
-    if before and before.timeout and options.timeout is None:
-        options = options.model_copy(update={"timeout": before.timeout})
+    if before:
+        inherited = {key: getattr(options, key) or getattr(before, key) for key in _INHERITED}
+        options = dataclasses.replace(options, **inherited)
     given = _first(options.algorithm, before and before.algorithm, DEFAULT_ALGORITHM)
     algorithm = registry.algorithms.make(given)
     selection = _selection(registry, algorithm, options.selection, before)
-    objective = objective_of(problem, options.sense)
+    objective = objective_for(algorithm, objective_of(problem, options.sense))
     _check_fit(algorithm, objective.sizes)
+    known = known_measurements(options, objective)
     budget, target = options.budget, options.target
     if before and (budget, options.time, target) == (None, None, None):
         budget, target = before.budget, before.target
@@ -165,7 +236,7 @@ def make_plan(registry: Registry, problem: Problem, options: Options) -> Plan:
     if unlimited:
         budget = DEFAULT_BUDGET_COMPILED if objective.compiled else DEFAULT_BUDGET
         budget += earlier.progress.evaluations if earlier else 0
-    initial = _initial_strings(options.initial, objective.sizes)
+    initial = initial_strings(options.initial, objective)
     if before and not len(initial) and np.array_equal(before.alphabet, objective.sizes):
         initial = before.initial.copy()
     if budget is not None and len(initial) > budget:
@@ -179,11 +250,19 @@ def make_plan(registry: Registry, problem: Problem, options: Options) -> Plan:
         options=options,
         seed=_first(options.seed, before and before.seed, secrets.randbelow(2**32)),
         initial=initial,
-        noisy=options.noisy or objective.noisy or bool(before and before.noisy),
+        noisy=any(
+            (
+                options.noisy,
+                objective.noisy,
+                before and before.noisy,
+                known and disagree(*known[:2]),
+            )
+        ),
         budget=budget,
         budget_is_default=unlimited,
         target=None if target is None else float(target),
         earlier=earlier,
+        known=known,
     )
 
 
@@ -193,6 +272,10 @@ def _first(*choices: Any) -> Any:
 
 def _earlier_session(options: Options) -> Session | None:
     if options.resume is None:
+        if options.changed:
+            raise InputError(
+                "changed says that a session's objective was mended, so it needs resume"
+            )
         if options.session and os.path.lexists(options.session):
             raise InputError(already_exists(options.session))
         return None
@@ -226,14 +309,3 @@ def _check_fit(algorithm: Algorithm, alphabet: Ints) -> None:
         )
     smaller = "a smaller population, or " if getattr(algorithm, "population", None) else ""
     require_memory(algorithm.memory_needed(alphabet), what, f"try {smaller}{others}")
-
-
-def _initial_strings(given: Any, alphabet: Ints) -> Strings:
-    if given is None:
-        given = []
-    elif not isinstance(given, Sequence) and not np.ndim(given):
-        raise InputError(f"initial must be a string or a list of strings, not {given!r}")
-    elif isinstance(given, str) or (len(given) and not hasattr(given[0], "__len__")):
-        given = [given]
-    strings = [parse_string(string, alphabet) for string in given]
-    return np.array(strings, np.int8).reshape(-1, alphabet.size)

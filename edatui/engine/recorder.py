@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Callable
 
 from edatui.core.errors import EdatuiWarning, explain
-from edatui.engine.album import Album
-from edatui.engine.journal import Journal
-from edatui.engine.ledger import Ledger
+from edatui.core.trial_table import ROW, Chunk
+from edatui.engine.frame_buffer import FrameBuffer
+from edatui.engine.totals import RunTotals
 from edatui.session.reader import Session
 from edatui.session.records import Frame, Progress, Standing, State
 from edatui.session.writer import Update, Writer
@@ -20,21 +20,24 @@ _OVERDUE_SECONDS = 0.4
 _HEARTBEAT_SECONDS = 5.0
 #: Long strings make commits slow; they then come this many times their cost apart.
 _REST = 5
+#: Trials are stored in chunks of about this size, unpacked.
+_CHUNK_BYTES = 2**20
 
 
 class Recorder:
     def __init__(
         self,
         writer: Writer,
-        ledger: Ledger,
-        journal: Journal | None,
+        totals: RunTotals,
         state: Callable[[], State],
         watched: bool,
     ) -> None:
-        self.writer, self._ledger, self._journal, self._state = writer, ledger, journal, state
+        self.writer, self._totals, self._state = writer, totals, state
+        self._saved_rows = totals.past.saved_rows
         self.session = session = Session(writer.store)
         last = int(session.timeline["evaluations"].max(initial=-1))
-        self.album = Album(last, session.progress.best_frame, watched)
+        searched = max(totals.replay_until + totals.past.final_draws, totals.start.evaluations)
+        self.frames = FrameBuffer(last, min(last, searched), session.progress.best_frame, watched)
         self._improvement = session.curve[-1].item() if len(session.curve) else None
         self._written: tuple[object, ...] = ()
         self._committed = time.monotonic()
@@ -52,53 +55,64 @@ class Recorder:
             self._commit_news()
             rest = _REST * (time.thread_time() - started)
 
+    @property
+    def _has_new_trials(self) -> bool:
+        return len(self._totals.table) > self._saved_rows
+
     def _stale(self) -> bool:
-        moved = self._written[:1] != (self._ledger.evaluator.leaders.record["revision"],)
-        unsaved = self._journal is not None and self._journal.waiting
-        return moved or unsaved or time.monotonic() > self._committed + _HEARTBEAT_SECONDS
+        moved = self._written[:1] != (self._totals.evaluator.top.record["revision"],)
+        return (
+            moved or self._has_new_trials or time.monotonic() > self._committed + _HEARTBEAT_SECONDS
+        )
 
     def catch_up(self) -> None:
         """For the search: an objective that holds the GIL keeps the thread from running."""
-        if (
-            time.monotonic() > self._committed + _OVERDUE_SECONDS
-            and self._journal
-            and self._journal.waiting
-        ):
+        if time.monotonic() > self._committed + _OVERDUE_SECONDS and self._has_new_trials:
             self._commit_news()
 
     def _commit_news(self) -> None:
-        ledger = self._ledger
+        totals = self._totals
         with self._lock:
             if self._closing.is_set():
                 return
-            mark = (ledger.evaluator.leaders.record["revision"], ledger.referee.champion)
-            update = self._news(None if mark == self._written else ledger.standing())
+            # In this order, so that the counts never pass the trials, nor these the best strings.
+            progress, trials = totals.progress(self._state()), self._new_trials()
+            mark = (totals.evaluator.top.record["revision"], totals.best_mark(), totals.replaying)
+            standing = None if mark == self._written and not totals.noisy else totals.standing()
             self._written = mark
-            self._write(update, ledger.progress(self._state()))
+            self._write(self._news(standing, trials), progress)
 
-    def _news(self, standing: Standing | None) -> Update:
-        frames, dropped, best_frame = self.album.take()
-        calls = self._journal.take() if self._journal else []
+    def _new_trials(self) -> list[Chunk]:
+        table = self._totals.table
+        first, self._saved_rows = self._saved_rows, len(table)
+        size = max(_CHUNK_BYTES // (table.n + ROW.itemsize), 1)
+        starts = range(first, self._saved_rows, size)
+        return [table.chunk(start, min(start + size, self._saved_rows)) for start in starts]
+
+    def _news(self, standing: Standing | None, trials: list[Chunk]) -> Update:
+        frames, dropped, best_frame = self.frames.take()
         progress = Progress(best_frame=best_frame)
-        return Update(progress, standing, self._improvements(standing), frames, dropped, calls)
+        return Update(progress, standing, self._improvements(standing), frames, dropped, trials)
 
     def _improvements(self, standing: Standing | None) -> list[tuple[int, float]]:
         """Those that the session lacks: a resumed run finds the earlier ones again."""
-        ledger, kept = self._ledger, []
-        found = ledger.evaluator.leaders.take_improvements().tolist()
-        sign = float(ledger.evaluator.door["sign"])
-        if (
-            standing
-            and standing.feasible[:1] == [True]
-            and (ledger.referee.champion or not ledger.noisy)
-        ):
-            found.append((standing.found_at[0], standing.values[0]))
-        for at, value in found:
+        totals, kept = self._totals, []
+        sign = totals.evaluator.sign
+
+        def keep(at: int, value: float) -> None:
             last = self._improvement
-            # A mean can fall as draws are added, and the curve should end at the result.
-            if last is None or sign * value > sign * last[1] or (ledger.noisy and value != last[1]):
-                self._improvement = (max(at, last[0]) if last else at), value
-                kept.append(self._improvement)
+            self._improvement = (max(at, last[0]) if last else at), value
+            kept.append(self._improvement)
+
+        for at, value in totals.evaluator.top.take_improvements().tolist():
+            if self._improvement is None or sign * value > sign * self._improvement[1]:
+                keep(at, value)
+        if standing and standing.feasible[:1] == [True] and (totals.has_mean or not totals.noisy):
+            # The curve ends at the result, which falls if it was luck or the objective changed.
+            last, value = self._improvement, standing.values[0]
+            may_fall = totals.noisy or self._closing.is_set()
+            if last is None or sign * value > sign * last[1] or (may_fall and value != last[1]):
+                keep(standing.found_at[0], value)
         return kept
 
     def _write(self, update: Update, progress: Progress) -> None:
@@ -114,7 +128,7 @@ class Recorder:
         """Write the end, with the best's frame once more at full precision."""
         with self._lock:
             self._closing.set()
-            update = self._news(standing)
+            update = self._news(standing, self._new_trials())
             if best and best.evaluations == update.progress.best_frame:
                 update.frames = [f for f in update.frames if f is not best] + [best]
             self._write(update, progress)

@@ -1,144 +1,106 @@
-"""What a resumed run takes over from its session, and the checks that it may."""
+"""What a run takes over from its session and from earlier measurements."""
 
-import math
-import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
-from edatui.core.arrays import Ints
-from edatui.core.errors import InputError, ObjectiveError, explain
-from edatui.core.text import format_value
-from edatui.engine.calls import Call
-from edatui.engine.custom import CONSTRAINED
-from edatui.engine.journal import Prepaid
+from edatui.core.trial_table import Chunk, TrialTable
+from edatui.engine.estimate import Estimate
 from edatui.engine.plan import Plan
-from edatui.engine.standings import leader_of, leaders_in, merged
-from edatui.evaluator.evaluator import ROUNDING
-from edatui.evaluator.top_strings import SEATS, Leader
+from edatui.engine.same_objective import check_same_run, check_same_values
+from edatui.engine.standings import best_in
+from edatui.evaluator.top_strings import Scored
 from edatui.session.reader import Session
-from edatui.session.records import Progress
-from edatui.workers.pools import JobFailure, start_workers
-
-#: With fewer draws than this, nothing can be said of what a noisy objective should give.
-_FEWEST_DRAWS = 20
+from edatui.session.records import Progress, Start
 
 
 @dataclass
-class Inheritance:
-    """For a new run, all of it is empty."""
+class ResumeState:
+    """For a new run, all of it is empty but for any earlier measurements in the table."""
 
+    table: TrialTable
+    #: Where the search begins from the table, and the count up to which later rows answer it.
+    start: Start
+    replay_until: int = 0
     progress: Progress = field(default_factory=Progress)
-    leaders: list[Leader] = field(default_factory=list)
-    samples: int = 1
-    journal: Prepaid = field(default_factory=Prepaid)
+    best: list[Scored] = field(default_factory=list)
+    #: Under noise, the best string with its draws.
+    mean: tuple[Scored, Estimate] | None = None
+    #: The rows of the table that the session holds.
+    saved_rows: int = 0
     #: Calls made to check that the objective is unchanged.
     checks: int = 0
+    leaves_nothing_to_do: bool = False
+
+    @property
+    def final_draws(self) -> int:
+        return self.progress.final_draws
+
+    def start_from_all(self, noisy: bool) -> Start:
+        """A start from every trial there is, for a search that cannot repeat the earlier one."""
+        # After a kill, the table may be a few calls ahead of the stored count.
+        turns = self.table.chunk(self.start.rows).rows["turn"]
+        paid = max(self.start.evaluations + int((turns > 0).sum()), self.progress.searched or 0)
+        if self.progress.searched is None:
+            paid = max(self.progress.evaluations, self.table.calls)
+        paid = max(paid, self.progress.evaluations - self.final_draws)
+        changes = {"rows": len(self.table), "evaluations": paid, "noisy": noisy}
+        return self.start.model_copy(update=changes)
 
 
-def inherit(plan: Plan, session: Session) -> Inheritance:
-    """Raises InputError, with the session untouched, unless `plan` continues it."""
-    _check_same_run(plan, session)
-    sign = plan.objective.sign
-    taken = Inheritance(
-        session.progress, leaders_in(session.standing, sign), session.standing.samples
-    )
-    noisy = plan.noisy or session.progress.noisy
-    # With a longer timeout, the strings that got no value deserve another try.
-    more_patient = (plan.options.timeout or math.inf) > (session.header.timeout or math.inf)
-    draws: list[float] = []
-    for strings, values in session.journal():
-        answered = ~np.isnan(values) if more_patient else np.ones(len(values), bool)
-        taken.journal.extend(strings[answered], values[answered])
-        taken.journal.count += int((~answered).sum())
-        if noisy:
-            draws += values[np.isfinite(values)].tolist()
-        else:
-            # After a kill, the journal may be ahead of the stored best strings.
-            rows = np.argsort(-sign * values, kind="stable")[:SEATS].tolist()
-            first = taken.journal.count - len(values) + 1
-            taken.leaders = merged(
-                taken.leaders, [leader_of(strings[i], values[i], first + i, sign) for i in rows]
-            )
-    if taken.leaders and taken.leaders[0].feasible and (not noisy or len(draws) >= _FEWEST_DRAWS):
-        check_same_value(plan, session.path, *taken.leaders, draws=draws)
-        taken.checks = 1
-    return taken
+def resume_state(plan: Plan) -> ResumeState:
+    """Raises InputError, with the session untouched, unless `plan` can continue it."""
+    if plan.earlier:
+        return _continued(plan, plan.earlier)
+    table = TrialTable(plan.objective.n, keeps_rows=plan.costly)
+    _add_known(plan, table)
+    return ResumeState(table, Start(rows=len(table), noisy=plan.noisy))
 
 
-def _check_same_run(plan: Plan, session: Session) -> None:
-    header, path = session.header, session.path
-    if session.live:
-        raise InputError(f"{path} is still being written by another run; replay follows it")
-    if path and not os.access(path, os.W_OK):
-        raise InputError(f"{path} is read-only; resume a copy")
-    problem, algorithm, selection = plan.identities()
-    objective = plan.objective
-    same_space = (
-        np.array_equal(header.alphabet, objective.sizes) and header.sense == objective.sense
-    )
-    if problem != header.identities[0] or not same_space:
-        raise InputError(
-            f"{path} is a session of another problem: {header.problem}"
-            f"{', with a constraint' if CONSTRAINED in header.identities[0] else ''}, "
-            f"{header.n} positions of up to {header.alphabet.max()} symbols, {header.sense}imised"
+def _continued(plan: Plan, session: Session) -> ResumeState:
+    check_same_run(plan, session)
+    progress, standing, changed = session.progress, session.standing, plan.options.changed
+    table = session.trial_table() if plan.costly else TrialTable(plan.objective.n, False)
+    state = ResumeState(table, progress.start, progress=progress, saved_rows=len(table))
+    noisy = plan.noisy or progress.noisy
+    if not changed:
+        state.best = best_in(standing, plan.objective.sign)
+        state.checks, noisy = check_same_values(plan, session.path, table, state.best, noisy)
+    if progress.noisy and state.best and state.best[0].feasible:
+        mean = state.best[0].score
+        state.mean = (
+            state.best[0],
+            Estimate.with_error(standing.samples, mean, standing.value_error),
         )
-    differences = {
-        f"the algorithm {header.algorithm}": _differs(
-            algorithm, header.identities[1], plan.options.algorithm
-        ),
-        f"the selection {header.selection}": _differs(
-            selection, header.identities[2], plan.options.selection
-        ),
-        f"the seed {header.seed}": plan.seed != header.seed,
-        "other initial strings": not np.array_equal(plan.initial, header.initial),
-    }
-    for what, differs in differences.items():
-        if differs:
-            raise InputError(f"{path} was run with {what}; leave that option out to resume it")
-
-
-def _differs(identity: str | None, stored: str | None, given: object) -> bool:
-    # What the user left out comes from the session, though its defaults may have changed since.
-    return given is not None and identity != stored
-
-
-def check_same_value(
-    plan: Plan, path: Path | None, best: Leader, *others: Leader, draws: Sequence[float] = ()
-) -> None:
-    """Pay for one evaluation, to see that `best`, stored at `path`, still has its value.
-
-    Under noise, it must only not be far from all the `draws`.
-    """
-    call, constraint = plan.calls()
-    refusal = f"the objective has changed since {path} was written:"
-    try:
-        feasible = [leader.string for leader in (best, *others) if leader.feasible]
-        if constraint and not all(constraint.one(string) <= 0 for string in feasible):
-            raise InputError(f"{refusal} one of its best strings is now infeasible")
-        value = _evaluate(plan, call, best.string)
-    except InputError:
-        raise
-    except Exception as error:
-        raise ObjectiveError(f"{refusal} its best string now fails: {explain(error)}") from error
-    if draws:
-        changed = abs(value - best.value) > 2 * (max(draws) - min(draws)) > 0
+    # With a longer timeout, the strings that got no value deserve another try.
+    retry = changed or (plan.options.timeout or np.inf) > (session.header.timeout or np.inf)
+    retry = retry and (changed or progress.failed_evaluations > 0)
+    newly_noisy = noisy and not progress.noisy
+    unnumbered = progress.searched is None and len(table) > 0
+    if plan.costly and (_add_known(plan, table) or retry or newly_noisy or unnumbered):
+        state.start = state.start_from_all(noisy)
+        rows = {"retry_rows": state.saved_rows} if retry else {}
+        rows |= {"stale_rows": state.saved_rows} if changed else {}
+        state.start = state.start.model_copy(update=rows)
+        state.progress = progress.model_copy(update={"failed_evaluations": 0})
     else:
-        changed = not math.isclose(value, best.value, rel_tol=ROUNDING)
-    if changed:
-        values = f"gave {format_value(best.value)}, and now gives {format_value(value)}"
-        raise InputError(f"{refusal} its best string {values}")
+        state.start = state.start.model_copy(update={"noisy": state.start.noisy or plan.noisy})
+        state.replay_until = (
+            progress.evaluations if progress.searched is None else progress.searched
+        )
+        state.leaves_nothing_to_do = not changed and progress.evaluations >= (plan.budget or np.inf)
+    return state
 
 
-def _evaluate(plan: Plan, call: Call, string: Ints) -> float:
-    """One call, made where the search will make its own if that is under a timeout or elsewhere."""
-    options = plan.options
-    if not (options.timeout or options.scheduler):
-        return call.one(string)
-    with start_workers(call, 1, options.scheduler, options.timeout) as workers:
-        outcome = workers.perform(string[None])
-    if isinstance(outcome, JobFailure) or outcome.failure:
-        raise ObjectiveError(outcome.value if isinstance(outcome, JobFailure) else outcome.failure)
-    return float(outcome.values[0])
+def _add_known(plan: Plan, table: TrialTable) -> bool:
+    """Add the earlier measurements that the table lacks. True if there were any."""
+    if plan.known is None:
+        return False
+    strings, values, measured = plan.known
+    held = table.chunk()
+    have = set(zip(map(bytes, held.strings), map(repr, held.rows["value"].tolist()), strict=True))
+    keys = zip(map(bytes, strings), map(repr, values.tolist()), strict=True)
+    new = [row for row, key in enumerate(keys) if key not in have]
+    extras = [measured[row] for row in new]
+    table.extend(Chunk.of_known(strings[new], values[new], extras, table.last_id + 1))
+    return bool(new)

@@ -1,27 +1,29 @@
 """One search, from its plan to its result."""
 
+import contextlib
 import json
+import signal
 import threading
 import time
 from collections.abc import Callable
-from types import FrameType
 
 from edatui.core.door import Status
 from edatui.core.errors import EdatuiError, InputError, ObjectiveError, explain
 from edatui.core.picture import Picture, plain
 from edatui.core.result import Result, Stop
-from edatui.core.search import Search
-from edatui.engine import failures
-from edatui.engine.camera import Camera
+from edatui.engine import failures, signals
+from edatui.engine.batch_caller import BatchCaller
 from edatui.engine.clock import Clock
+from edatui.engine.constraint_caller import ConstraintCaller
 from edatui.engine.driver import Driver
-from edatui.engine.journal import Journal
-from edatui.engine.ledger import Ledger
+from edatui.engine.frame_builder import FrameBuilder
+from edatui.engine.noise_check import NoiseCheck
+from edatui.engine.objective_caller import ObjectiveCaller
 from edatui.engine.pace import Pace
-from edatui.engine.payer import Payer
 from edatui.engine.plan import Plan
 from edatui.engine.recorder import Recorder
-from edatui.engine.resume import Inheritance, inherit
+from edatui.engine.resume import resume_state
+from edatui.engine.totals import RunTotals
 from edatui.engine.watchdog import watchdog
 from edatui.evaluator.evaluator import Evaluator
 from edatui.evaluator.function_handle import CompiledHandle
@@ -38,7 +40,6 @@ _STOPS: dict[Status, Stop] = {
     Status.TIME: "time",
     Status.CONVERGED: "converged",
     Status.EXHAUSTED: "exhausted",
-    Status.INTERRUPTED: "interrupted",
 }
 #: How long an interrupted search gets to end by itself.
 _GRACE_SECONDS = 1.5
@@ -51,26 +52,26 @@ class Run:
         """A `traced` run logs its improvements even with no session."""
         self.plan, objective = plan, plan.objective
         self._header = plan.header()
-        self._clock = Clock()
-        self._pace = Pace(self._clock)
-        self._evaluator = Evaluator(
-            objective.sizes, objective.sign, not objective.compiled, plan.recorded or traced
+        self._clock = clock = Clock()
+        self._pace = pace = Pace(clock)
+        self._evaluator = evaluator = Evaluator(
+            objective.layout, objective.sign, plan.costly, plan.recorded or traced
         )
-        door, parts = self._evaluator.door, plan.parts_for_algorithm()
-        search = Search(
-            door, objective.sizes.copy(), plan.seed, plan.selection, plan.initial, parts
+        plan.algorithm.check(plan.search(evaluator.door))
+        past = resume_state(plan)
+        kind = BatchCaller if plan.uses_workers or objective.vectorized else ObjectiveCaller
+        self._caller = caller = kind(plan, evaluator, past.table, pace)
+        constraint = plan.calls[1]
+        self._constraint = (
+            ConstraintCaller(plan, constraint, evaluator, pace) if constraint else None
         )
-        plan.algorithm.check(search)
-        self._past = inherit(plan, plan.earlier) if plan.earlier else Inheritance()
-        self.ledger = Ledger(self._evaluator, self._clock, self._past)
-        journalled = plan.recorded and not objective.compiled
-        self._journal = Journal(objective.n, self._past.journal.count) if journalled else None
+        self._noise = noise = NoiseCheck(plan, evaluator, caller, self._constraint)
+        self.totals = RunTotals(evaluator, noise.resampler, clock, past)
         self._recorder = self._start_recorder() if plan.recorded else None
-        album = self._recorder.album if self._recorder else None
-        self._camera = Camera(self.ledger, self._clock, objective.sizes, album)
-        self._driver = Driver(plan, search, self.ledger, self._camera, self._pace)
-        self._payer: Payer | None = None
-        self._searching = False
+        buffer = self._recorder.frames if self._recorder else None
+        self._frames = frames = FrameBuilder(self.totals, clock, plan, buffer)
+        self._driver = Driver(plan, self.totals, caller, self._constraint, noise, frames, pace)
+        self._searching = self._polled = False
         self._ending = threading.Lock()
         self._thread: threading.Thread | None = None
         self._interrupted_at: float | None = None
@@ -78,8 +79,9 @@ class Run:
         #: Set once it has ended. If it failed, `error` says why.
         self.result: Result | None = None
         self.error: EdatuiError | None = None
-        #: The signal that interrupted it, if one did.
+        #: The signal that interrupted it, if one did; and what the program's own handler raised.
         self.signal: int | None = None
+        self.raised: BaseException | None = None
 
     def _start_recorder(self) -> Recorder:
         plan = self.plan
@@ -88,10 +90,8 @@ class Run:
             writer = Writer.take_over(plan.earlier.store, self._header)
         else:
             writer = Writer.create(self._header, plan.session_path(), not plan.options.session)
-        recorder = Recorder(
-            writer, self.ledger, self._journal, lambda: self.state, plan.options.watched
-        )
-        self._pace.on_breath = recorder.catch_up
+        recorder = Recorder(writer, self.totals, lambda: self.state, plan.options.watched)
+        self._pace.on_yield = recorder.catch_up
         return recorder
 
     @property
@@ -103,7 +103,9 @@ class Run:
     def state(self) -> State:
         if self._pace.paused:
             return "paused"
-        return "compiling" if self._clock.compiling else "running"
+        if self._clock.compiling:
+            return "compiling"
+        return "replaying" if self.totals.replaying else "running"
 
     @property
     def paused(self) -> bool:
@@ -111,16 +113,14 @@ class Run:
 
     @paused.setter
     def paused(self, wanted: bool) -> None:
-        self._pace.paused = wanted and self._interrupted_at is None
+        self._pace.paused = wanted
 
     def interrupt(self, signal: int | None = None) -> None:
         """Ask it to end, from any thread."""
         self.signal = self.signal or signal
         self._interrupted_at = self._interrupted_at or time.monotonic()
-        if self._payer and signal:
-            self._payer.signalled = True
+        self._pace.interrupt(by_signal=signal is not None)
         self._evaluator.end(Status.INTERRUPTED)
-        self._pace.paused = False
         if isinstance(self.plan.objective.function, Command):
             self.plan.objective.function.cancel()
 
@@ -139,53 +139,64 @@ class Run:
     def execute(self, on_stuck: Callable[[Result], None] | None = None) -> Result:
         """Search in this thread. A failure is left in `error`, not raised.
 
-        If an interrupt cannot end it, `on_stuck` gets the result, in another thread.
+        `on_stuck` is for a caller that owns the process. If an interrupt cannot end the search,
+        it gets the result, in another thread.
         """
         self._on_stuck = on_stuck
-        with watchdog(self._check_time, self.interrupt, self._may_raise):
+        self._polled = threading.current_thread() is threading.main_thread()
+        # A library takes more than Ctrl-C only where there is a session to close.
+        taken = signals.ENDING if on_stuck or self._recorder else [signal.SIGINT]
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(signals.handling(taken, self._on_signal))
+            if on_stuck:
+                stack.enter_context(signals.hearing(self.interrupt))
+            stack.enter_context(watchdog(self._watch))
             try:
-                try:
-                    self._searching = True
-                    self._driver.set_limits(self._past)
-                    self._connect()
-                    with self._clock.running():
-                        self._driver.drive(lambda: self._interrupted_at is not None)
-                finally:
-                    self._searching = False
-            except KeyboardInterrupt:
-                self.interrupt()
-            except (Exception, SystemExit) as error:
-                self.error = failures.algorithm_failure(self.plan, error)
-                self._evaluator.end(Status.ERROR)
-            # Callbacks tie a run into cycles, which Python may not collect for many runs.
-            self._evaluator.forget()
-            self._camera.forget()
-            self._past.journal.forget()
+                self._search()
+            except BaseException as error:
+                self._evaluator.fail(error)
+            self._evaluator.close()
+            self._frames.forget()
             return self._finish()
 
-    def _may_raise(self, frame: FrameType | None) -> bool:
-        return self._searching and not (self._payer and self._payer.is_bookkeeping(frame))
+    def _search(self) -> None:
+        try:
+            self._searching = True
+            self._connect()
+            with self._clock.running():
+                self._driver.drive()
+        finally:
+            self._searching = False
 
-    def _check_time(self) -> float:
-        if (
-            self._interrupted_at
-            and self._on_stuck
-            and self._searching
-            and time.monotonic() > self._interrupted_at + _GRACE_SECONDS
-        ):
-            self._on_stuck(self._finish())
+    def _as_failure(self, error: BaseException) -> BaseException:
+        if isinstance(error, Exception | SystemExit) and not signals.raised_by_handler(error):
+            return failures.algorithm_failure(self.plan, error)
+        return error
+
+    def _on_signal(self, number: int) -> None:
+        self.interrupt(number)
+        # Cut slow Python short; but the engine's own callbacks might lose a value half written.
+        if self._searching and (self._pace.calling or not self._evaluator.in_callback):
+            raise KeyboardInterrupt
+
+    def _watch(self) -> float:
+        self._evaluator.door["poll"] = self._polled and self._searching
+        at, on_stuck = self._interrupted_at, self._on_stuck
+        if at and on_stuck and self._searching and time.monotonic() > at + _GRACE_SECONDS:
+            on_stuck(self._finish())
         return self._driver.check_time()
 
     def _connect(self) -> None:
-        objective, evaluator = self.plan.objective, self._evaluator
-        evaluator.compile()
-        if self.plan.uses_workers or not objective.compiled:
-            self._payer = Payer(self.plan, evaluator, self._pace, self._journal, self._past.journal)
-            self._payer.start_batches()
+        plan, objective = self.plan, self.plan.objective
+        self._noise.connect()
+        if plan.costly or plan.uses_workers:
+            self._caller.connect()
+            if self._constraint:
+                self._constraint.connect()
             return
         try:
             constraint = CompiledHandle.of_constraint(objective)
-            evaluator.connect(CompiledHandle.of_function(objective), constraint)
+            self._evaluator.connect(CompiledHandle.of_function(objective), constraint)
         except COMPILE_ERRORS as error:
             reason = compile_failure(error, objective.function)
             raise ObjectiveError(f"the objective failed: {reason}") from error
@@ -194,62 +205,71 @@ class Run:
         with self._ending:
             if self.result is None:
                 self._wind_down()
-                self.error = self.error or self._evaluation_failure()
+                self.error = self.error or self._failure()
                 self.result = self._conclude()
                 if self.error:
                     self.error.result = self.result
             return self.result
 
     def _wind_down(self) -> None:
-        payer, ledger = self._payer, self.ledger
-        if payer and payer.batches:
-            orderly = self._evaluator.status < Status.INTERRUPTED
-            try:
-                payer.batches.wind_down(lambda: orderly and not self._interrupted_at)
-            except EdatuiError as error:
-                self.error = self.error or error
-            ledger.take_unclaimed(payer.batches.unclaimed(), payer.batches.ready.count)
-            ledger.lost_calls += payer.batches.retried_calls
-            if self._evaluator.evaluations > 10:
-                payer.warn_if_sequential()
+        orderly = self._evaluator.status in _STOPS
+        try:
+            self.totals.take_late(
+                self._caller.wind_down(lambda: orderly and not self._pace.interrupted)
+            )
+        except (EdatuiError, KeyboardInterrupt) as error:
+            self._evaluator.fail(error)
+        self.totals.lost_calls += self._caller.lost_calls
 
-    def _evaluation_failure(self) -> EdatuiError | None:
+    def _failure(self) -> EdatuiError | None:
         evaluator = self._evaluator
-        if self._payer and self._payer.failure:
-            what, error = self._payer.failure
-            self.ledger.lost_calls += what == "objective"
-            return failures.objective_failure(what, evaluator.culprit, error)
+        failure = evaluator.failure and self._as_failure(evaluator.failure)
+        if isinstance(failure, EdatuiError):
+            return (
+                None if self._pace.interrupted and isinstance(failure, ObjectiveError) else failure
+            )
+        if failure and not self._pace.interrupted and signals.raised_by_handler(failure):
+            self.raised = failure
         if evaluator.status == Status.RAISED:
-            self.ledger.lost_calls += 2
-            return failures.compiled_failure(self.plan, evaluator.culprit)
+            self.totals.lost_calls += 2
+            return failures.compiled_failure(self.plan, evaluator.string)
         return failures.invalid_string(self.plan) if evaluator.status == Status.INVALID else None
 
     def _conclude(self) -> Result:
-        model = self._best_model()
-        standing = self._described(self.ledger.standing())
-        stop = "error" if self.error else _STOPS[self._evaluator.status]
+        best_model, last = self._best_model(), self._frames.last
+        last_model = last.picture if last else None
+        standing = self._described(self.totals.standing())
+        stop = "error" if self.error else _STOPS.get(self._evaluator.status, "interrupted")
         ending = {"stop": stop, "error": self.error and str(self.error)}
-        progress = self.ledger.progress("finished").model_copy(update=ending)
+        progress = self.totals.progress("finished").model_copy(update=ending)
         if self._recorder:
-            self._recorder.close(progress, standing, self._camera.best)
-            if isinstance(self.error, InputError) and not (
-                progress.evaluations or self.plan.earlier
-            ):
+            self._recorder.close(progress, standing, self._frames.best)
+            never_began = not (progress.evaluations or self.plan.earlier)
+            if isinstance(self.error, InputError) and never_began:
                 self._recorder.writer.discard()
-        if (session := self.session) and (self.plan.earlier or model is None):
+        if (session := self.session) and (self.plan.earlier or best_model is None):
             session.refresh()
-            model = frame.picture if (frame := session.best_frame) else model
-        return result_of(self._header, progress, standing, model, session.path if session else None)
+            best_model, last_model = session.models()
+        return result_of(
+            self._header,
+            progress,
+            standing,
+            space=self.plan.objective.space,
+            trials=self.totals.table,
+            best_model=best_model,
+            last_model=last_model,
+            path=session.path if session else None,
+        )
 
     def _best_model(self) -> Picture | None:
         try:
-            if frame := self._camera.best:
+            for frame in filter(None, (self._frames.last, self._frames.best)):
                 frame.picture.check(self.plan.objective.sizes)
-                return frame.picture
         except ValueError as error:
             fault = failures.malformed_view(error)
             self.error = self.error or failures.algorithm_failure(self.plan, fault)
-        return None
+            return None
+        return self._frames.best.picture if self._frames.best else None
 
     def _described(self, standing: Standing) -> Standing:
         describe = self.plan.objective.describe

@@ -33,14 +33,14 @@ class Scope:
         return self if name in self.bindings or not self.outer else self.outer.home_of(name)
 
     def is_literal(self, node: ast.AST | None, inside: frozenset[str] = frozenset()) -> bool:
-        """Whether a binding is a parameter, or made only of such and of written-out constants."""
+        """Whether a binding is made only of written-out constants."""
         if isinstance(node, ast.Name):
             home = self.home_of(node.id)
             bound = [] if node.id in inside else home.bindings.get(node.id, [])
             return bool(bound) and all(home.is_literal(b, inside | {node.id}) for b in bound)
         if isinstance(node, _LITERAL_PARTS):
             return all(self.is_literal(part, inside) for part in ast.iter_child_nodes(node))
-        return isinstance(node, ast.arg | ast.Load)
+        return isinstance(node, ast.Load)
 
 
 class SourceTree:

@@ -4,43 +4,37 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from edatui.core.arrays import Array
 from edatui.core.door import VALUELESS
-from edatui.evaluator.evaluator import score_of, score_of_violation
-from edatui.evaluator.top_strings import SEATS, Leader
+from edatui.engine.estimate import Estimate
+from edatui.evaluator.evaluator import scored
+from edatui.evaluator.top_strings import SLOTS, Scored
 from edatui.session.records import Standing
 
 
-def leader_of(
-    string: Array, value: float, found_at: int, sign: float, feasible: bool = True
-) -> Leader:
-    value = float(value)
-    score = score_of(value, sign) if feasible else score_of_violation(value)
-    return Leader(score, value, found_at, string.astype(np.int64))
-
-
-def leaders_in(standing: Standing, sign: float) -> list[Leader]:
+def best_in(standing: Standing, sign: float) -> list[Scored]:
     columns = zip(
         standing.strings, standing.values, standing.found_at, standing.feasible, strict=True
     )
-    return [leader_of(string, value, at, sign, feasible) for string, value, at, feasible in columns]
+    return [scored(string, value, at, sign, feasible) for string, value, at, feasible in columns]
 
 
-def merged(*lists: Iterable[Leader]) -> list[Leader]:
+def merged(*lists: Iterable[Scored]) -> list[Scored]:
     """The best distinct strings of several lists. For one string, the first list is believed."""
-    distinct: dict[bytes, Leader] = {}
-    for leaders in lists:
-        for leader in leaders:
-            if leader.score > VALUELESS:
-                distinct.setdefault(leader.string.tobytes(), leader)
-    return sorted(distinct.values(), key=lambda leader: (-leader.score, leader.found_at))[:SEATS]
+    distinct: dict[bytes, Scored] = {}
+    for some in lists:
+        for one in some:
+            if one.score > VALUELESS:
+                distinct.setdefault(one.string.tobytes(), one)
+    return sorted(distinct.values(), key=lambda one: (-one.score, one.found_at))[:SLOTS]
 
 
-def standing_of(leaders: list[Leader], n: int, samples: int) -> Standing:
+def standing_of(best: list[Scored], n: int, draws: Estimate | None) -> Standing:
+    """`draws` are those of the first string, if its value is a mean."""
     return Standing(
-        strings=np.array([leader.string for leader in leaders], np.int8).reshape(-1, n),
-        values=[leader.value for leader in leaders],
-        feasible=[leader.feasible for leader in leaders],
-        found_at=[leader.found_at for leader in leaders],
-        samples=samples,
+        strings=np.array([one.string for one in best], np.int8).reshape(-1, n),
+        values=[one.value for one in best],
+        feasible=[one.feasible for one in best],
+        found_at=[one.found_at for one in best],
+        samples=draws.count if draws else 1,
+        value_error=draws.error if draws and np.isfinite(draws.error) else None,
     )

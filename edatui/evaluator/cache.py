@@ -12,11 +12,13 @@ from edatui.jit.native import array_at, record_at, word_at
 #: The table is emptied when it holds this many strings, which take 48 MB.
 CAPACITY = 1_500_000
 _MOST_SLOTS = 2**21
+#: It is not emptied under a batch, so a batch is claimed in pieces that fit in the spare slots.
+MOST_CLAIMS = 2**17
 
-MEMORY = np.dtype([(field, np.int64) for field in ("slots", "mask", "count", "space")])
+CACHE = np.dtype([(field, np.int64) for field in ("slots", "mask", "count")])
 #: A string is known by 128 bits of hash. `low` is odd, so that zero marks an empty slot.
-SLOT = np.dtype([("low", np.uint64), ("high", np.uint64), ("score", np.float64)])
-SLOT_BYTES = SLOT.itemsize
+ENTRY = np.dtype([("low", np.uint64), ("high", np.uint64), ("score", np.float64)])
+_ENTRY_BYTES = ENTRY.itemsize
 
 _LOW_FACTOR, _HIGH_FACTOR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 
@@ -41,36 +43,34 @@ def digest(string: int, n: int) -> tuple[np.uint64, np.uint64]:
 
 
 @inline_kernel
-def find(memory: Record, low: np.uint64, high: np.uint64) -> Record:
-    """The slot that holds this digest, or the empty one where it belongs."""
+def find(cache: Record, low: np.uint64, high: np.uint64) -> Record:
+    """The entry that holds this digest, or the empty one where it belongs."""
     at = np.int64(high >> np.uint64(1))
     while True:
-        slot = record_at(memory.slots + (at & memory.mask) * SLOT_BYTES, SLOT)
-        if slot.low == 0 or (slot.low == low and slot.high == high):
-            return slot
+        entry = record_at(cache.slots + (at & cache.mask) * _ENTRY_BYTES, ENTRY)
+        if entry.low == 0 or (entry.low == low and entry.high == high):
+            return entry
         at += 1
 
 
 @inline_kernel
-def remember(memory: Record, low: np.uint64, high: np.uint64, score: float) -> None:
-    if memory.count == CAPACITY:
-        words = array_at(memory.slots, (memory.mask + 1) * SLOT_BYTES // 8, np.int64)
+def empty_if_full(cache: Record) -> None:
+    if cache.count >= CAPACITY:
+        words = array_at(cache.slots, (cache.mask + 1) * _ENTRY_BYTES // 8, np.int64)
         for i in range(words.size):
             words[i] = 0
-        memory.count = 0
-    slot = find(memory, low, high)
-    memory.count += slot.low == 0
-    slot.low, slot.high, slot.score = low, high, score
+        cache.count = 0
 
 
-class Memory:
-    """Owns one MEMORY record. `space` is the number of strings there are, if all would fit."""
+class EvaluationCache:
+    """Owns one CACHE record. `strings` is the number of strings there are, if all would fit."""
 
-    def __init__(self, space: int | None) -> None:
-        slots = min(1 << (2 * space).bit_length(), _MOST_SLOTS) if space else _MOST_SLOTS
-        # Unlike numpy's large zeroed arrays, this costs only the pages that get used.
-        self._slots = np.frombuffer(mmap.mmap(-1, slots * SLOT_BYTES), SLOT)
-        self.record, self.address = new_record(MEMORY)
+    def __init__(self, strings: int | None) -> None:
+        slots = min(1 << (2 * strings).bit_length(), _MOST_SLOTS) if strings else _MOST_SLOTS
+        # Unlike numpy's large zeroed arrays, this costs only the pages that get used. A forked
+        # child must not share them.
+        pages = mmap.mmap(-1, slots * _ENTRY_BYTES, access=mmap.ACCESS_COPY)
+        self._slots = np.frombuffer(pages, ENTRY)
+        self.record, self.address = new_record(CACHE)
         self.record["slots"] = self._slots.ctypes.data
         self.record["mask"] = slots - 1
-        self.record["space"] = space or -1

@@ -1,236 +1,111 @@
-"""The evaluator: counts each evaluation, holds the budget and keeps the best strings."""
+"""The evaluator as Python sees it: the owner of one door, and of all that the door points at."""
 
+import ctypes
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from edatui.core.arrays import Bools, Ints, Record, Strings
-from edatui.core.door import (
-    DOOR,
-    FEASIBLE_FLOOR,
-    INFEASIBLE,
-    UNEVALUATED,
-    VALUELESS,
-    Status,
-    new_record,
-    stopped,
-)
-from edatui.evaluator.cache import CAPACITY, MEMORY, Memory, digest, find, remember
-from edatui.evaluator.function_handle import FUNCTION_HANDLE, FunctionHandle, read
-from edatui.evaluator.top_strings import LEADERS, Leaders, admit, log_improvement
-from edatui.jit.kernel import compiled, inline_kernel
-from edatui.jit.native import address_of, array_at, copy_bytes, entry_address, record_at
+from edatui.core.arrays import Array, Floats, Ints, Strings
+from edatui.core.door import DOOR, UNEVALUATED, Status, new_record
+from edatui.core.space.layout import Layout
+from edatui.evaluator import scoring
+from edatui.evaluator.cache import CAPACITY, MOST_CLAIMS, EvaluationCache
+from edatui.evaluator.callbacks import Callback
+from edatui.evaluator.function_handle import FunctionHandle
+from edatui.evaluator.top_strings import Scored, TopStrings
+from edatui.jit.native import entry_address
 
-#: Two values this close, relative to their size, differ only by rounding (float32's included).
-ROUNDING = 1e-6
-#: Unpaid strings in a row, beyond twice the evaluations so far, that mean convergence.
-PATIENCE = 100_000
 NO_BUDGET = 2**62
 
-
-@inline_kernel
-def score_of(value: float, sign: float) -> float:
-    """A feasible string's score. The worse infinity says "no value", as NaN does."""
-    score = sign * value
-    if score > -np.inf:
-        return min(max(score, FEASIBLE_FLOOR), -FEASIBLE_FLOOR)
-    return VALUELESS
+# Small enough to run as plain Python, which spares compiling them for it.
+_room, _score_of, _score_of_violation = (
+    getattr(kernel, "py_func")  # noqa: B009
+    for kernel in (scoring.room, scoring.score_of, scoring.score_of_violation)
+)
 
 
-@inline_kernel
-def score_of_violation(violation: float) -> float:
-    return INFEASIBLE * (1 + math.log1p(violation) / 1024)
-
-
-@inline_kernel
-def _is_valid(door: Record, string: int) -> bool:
-    symbols = array_at(string, door.n, np.uint8)
-    alphabet = array_at(door.alphabet, door.n, np.uint8)
-    wrong = False
-    for i in range(door.n):
-        wrong |= symbols[i] >= alphabet[i]
-    return not wrong
-
-
-@inline_kernel
-def _end(door: Record, status: int) -> None:
-    if not stopped(door):
-        door.status = status
-
-
-@inline_kernel
-def _fail(door: Record, string: int, status: int) -> float:
-    copy_bytes(door.culprit, string, door.n)
-    _end(door, status)
-    return UNEVALUATED
-
-
-@inline_kernel
-def _spent(door: Record) -> bool:
-    return bool(door.evaluations >= door.budget - door.noisy * door.reserve)
-
-
-@inline_kernel
-def _sample(door: Record, score: float) -> None:
-    """Add to this step's mean and spread, measured from its first score to keep their digits."""
-    if score >= FEASIBLE_FLOOR:
-        if door.samples == 0:
-            door.first_sample, door.sample_sum, door.sample_squares = score, 0.0, 0.0
-        door.samples += 1
-        door.sample_sum += score - door.first_sample
-        door.sample_squares += (score - door.first_sample) ** 2
-
-
-@inline_kernel
-def _idle(door: Record) -> None:
-    door.idle += 1
-    if door.idle > PATIENCE + 2 * door.evaluations:
-        _end(door, Status.CONVERGED.value)
-
-
-@inline_kernel
-def _pay(door: Record, string: int) -> tuple[float, bool]:
-    """Call the objective; again to check for noise, or before a rounded value is reported."""
-    handle, leaders = record_at(door.objective, FUNCTION_HANDLE), record_at(door.leaders, LEADERS)
-    value, raised = read(handle, string)
-    if (
-        not raised
-        and handle.changes >= 0
-        and not handle.exact
-        and door.sign * value > leaders.floor
-    ):
-        handle.streak = 0
-        value, raised = read(handle, string)
-    door.evaluations += not raised
-    if not raised and door.check_noise and np.isfinite(value) and not _spent(door):
-        again, failed = read(handle, string)
-        if failed:
-            _fail(door, string, Status.RAISED.value)
-        else:
-            door.evaluations += 1
-            # A timeout says nothing of noise, and leaves the check to the next string.
-            door.check_noise = np.isnan(again)
-            door.valueless += door.check_noise
-            door.noisy = abs(again - value) > ROUNDING * abs(value)
-    return value, raised
-
-
-@inline_kernel
-def _rank(door: Record, string: int, score: float, value: float, found_at: int) -> None:
-    leaders = record_at(door.leaders, LEADERS)
-    if score > leaders.floor and admit(leaders, string, score, value, found_at):
-        door.idle = 0
-        # A lucky draw is no improvement: under noise, the engine judges by means.
-        if score >= FEASIBLE_FLOOR and not door.noisy:
-            log_improvement(leaders, value, found_at)
-            if score >= door.target:
-                door.status = Status.TARGET.value
-
-
-@inline_kernel
-def _score_anew(door: Record, string: int) -> float:
-    violation = 0.0
-    if door.constraint:
-        violation, raised = read(record_at(door.constraint, FUNCTION_HANDLE), string)
-        if raised:
-            return _fail(door, string, Status.RAISED.value)
-    found_at = door.evaluations + 1
-    if violation <= 0:
-        value, raised = _pay(door, string)
-        if raised:
-            return _fail(door, string, Status.RAISED.value)
-        score, door.idle = score_of(value, door.sign), 0
-        door.valueless += score == VALUELESS
-    else:
-        value = violation if violation < 1e308 else 1e308
-        score = score_of_violation(value)
-        door.evaluations += not door.costly
-        found_at = door.evaluations
-        _idle(door)
-    _rank(door, string, score, value, found_at)
-    return score
-
-
-def _score(address: int, string: int) -> float:
-    door = record_at(address, DOOR)
-    if stopped(door):
-        return UNEVALUATED
-    if not _is_valid(door, string):
-        return _fail(door, string, Status.INVALID.value)
-    remembers = door.memory != 0 and not door.noisy
-    memory, low, high = record_at(door.memory, MEMORY), np.uint64(0), np.uint64(0)
-    if remembers:
-        low, high = digest(string, door.n)
-        slot = find(memory, low, high)
-        if door.costly and slot.low:
-            known: float = slot.score
-            _idle(door)
-            _sample(door, known)
-            return known
-    score = _score_anew(door, string)
-    _sample(door, score)
-    if remembers and score != UNEVALUATED:
-        remember(memory, low, high, score)
-        if memory.count == memory.space and not door.noisy:
-            _end(door, Status.EXHAUSTED.value)
-    if _spent(door):
-        _end(door, Status.BUDGET.value)
-    return score
-
-
-_entry = compiled(_score, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
-
-
-@inline_kernel
-def mark_unseen(door: Record, strings: Strings, unseen: Bools) -> None:
-    """Which rows are valid strings that the memory would not answer."""
-    for row in range(len(strings)):
-        string = address_of(strings[row])
-        unseen[row] = _is_valid(door, string)
-        if door.costly and not door.noisy:
-            low, high = digest(string, door.n)
-            unseen[row] &= find(record_at(door.memory, MEMORY), low, high).low == 0
+def scored(
+    string: Array, value: float, found_at: int, sign: float, feasible: bool = True
+) -> Scored:
+    """A string as the evaluator would rank it. If it is not feasible, `value` is its violation."""
+    value = float(value)
+    score = _score_of(value, sign) if feasible else _score_of_violation(value)
+    return Scored(score, value, found_at, string.astype(np.int64))
 
 
 class Evaluator:
-    """Owns one door and all that it points at."""
+    """Counts each evaluation, holds the budget, caches scores and keeps the best strings."""
 
-    def __init__(self, alphabet: Ints, sign: float, costly: bool, logged: bool) -> None:
-        n = alphabet.size
+    def __init__(self, layout: Layout, sign: float, costly: bool, logged: bool = False) -> None:
+        n = layout.alphabet.size
+        self.sign, self._layout = sign, layout
         self.door, _ = new_record(DOOR)
-        self.leaders = Leaders(n, logged)
-        #: The string on which the run failed.
-        self.culprit = np.zeros(n, np.int8)
-        self._alphabet = alphabet.astype(np.uint8)
-        # Even a compiled objective has its strings counted, where they are few enough to run out.
-        small = float(np.log(alphabet).sum()) < math.log(CAPACITY)
-        space = math.prod(alphabet[alphabet > 1].tolist()) if small else None
-        self._memory = Memory(space) if costly or small else None
+        self.top = TopStrings(n, logged)
+        #: The string that a callback is asked about, or on which a kernel failed.
+        self.string = np.zeros(n, np.int8)
+        #: Where a callback puts its answer, as `answer[0]`.
+        self.answer: Any = memoryview(self.door.base.view(np.float64))[_word("answer") :]
+        #: The first exception that a callback raised.
+        self.failure: BaseException | None = None
+        self._worst, self._alphabet = np.zeros(n, np.int8), layout.alphabet.astype(np.uint8)
+        self._cache: EvaluationCache | None = None
+        self._callbacks: dict[str, Callback] = {}
         self._handles: list[FunctionHandle] = []
-        for field, value in {
-            "n": n,
-            "sign": sign,
-            "costly": costly,
-            "budget": NO_BUDGET,
-            "target": np.inf,
-            "memory": self._memory.address if self._memory else 0,
-            "leaders": self.leaders.address,
-            "alphabet": self._alphabet.ctypes.data,
-            "culprit": self.culprit.ctypes.data,
-        }.items():
+        self._batch_scores = np.zeros(0)
+        self._set(n=n, sign=sign, costly=costly, budget=NO_BUDGET, target=np.inf)
+        self._set(top=self.top.address, alphabet=self._alphabet.ctypes.data)
+        self._set(string=self.string.ctypes.data, worst=self._worst.ctypes.data)
+        self.listen("on_poll", lambda: None)
+        if not layout.one_to_one:
+            self.listen("on_canonical", self._make_canonical)
+
+    def _set(self, **fields: Any) -> None:
+        for field, value in fields.items():
             self.door[field] = value
 
-    def compile(self) -> None:
-        self.door["entry"] = entry_address(_entry)
+    def begin(self, evaluations: int = 0, noisy: bool = False) -> None:
+        """Forget all strings, and count on from `evaluations`."""
+        self.door["entry"] = entry_address(scoring.score_entry)
+        # Even a compiled objective has its strings counted, where they are few enough to run out.
+        count = self._layout.count
+        count = count if count and count < CAPACITY else None
+        self._cache = EvaluationCache(count) if count or self.door["costly"] else None
+        self._set(cache=self._cache.address if self._cache else 0, unseen=count or -1)
+        self._set(evaluations=evaluations, noisy=noisy, worst_score=np.inf)
+        self._set(claimed=0, idle=0, valueless=0, prepaid=0)
+        self.top.clear()
+        if self.status == Status.DIVERGED:
+            self.door["status"] = Status.RUNNING
 
     def connect(self, objective: FunctionHandle, constraint: FunctionHandle | None) -> None:
+        """Have kernels call compiled functions, with no Python between."""
         self._handles = [objective, constraint] if constraint else [objective]
-        self.door["objective"] = objective.address
-        self.door["constraint"] = constraint.address if constraint else 0
+        self._set(objective=objective.address, constraint=constraint.address if constraint else 0)
 
-    def forget(self) -> None:
-        """Free the memory of strings, once no kernel is running."""
-        self.door["memory"], self._memory = 0, None
+    def forget_partials(self) -> None:
+        """After Python has called the functions: their scratch data follow another string."""
+        for handle in self._handles:
+            handle.record["streak"] = 0
+
+    def listen(self, field: str, work: Callable[[], None]) -> None:
+        """Have kernels call `work` for one of the door's callbacks. If it raises, the run ends."""
+        self._callbacks[field] = callback = Callback(work, self.fail)
+        self.door[field] = callback.address
+
+    @property
+    def in_callback(self) -> bool:
+        return any(callback.running for callback in self._callbacks.values())
+
+    def _make_canonical(self) -> None:
+        self.string[:] = self._layout.canonical(self.string)
+        self.answer[0] = 0.0
+
+    def close(self) -> None:
+        """Free the cache, once no kernel is running. Callbacks tie a run into a cycle."""
+        self._set(cache=0, poll=0, **{field: 0 for field in self._callbacks if field != "on_poll"})
+        self._cache, self._callbacks = None, {"on_poll": self._callbacks["on_poll"]}
 
     @property
     def status(self) -> Status:
@@ -240,10 +115,84 @@ class Evaluator:
     def evaluations(self) -> int:
         return int(self.door["evaluations"])
 
+    @property
+    def noisy(self) -> bool:
+        return bool(self.door["noisy"])
+
+    @property
+    def room(self) -> int:
+        """The evaluations that are left for the search."""
+        return int(_room(self.door))
+
+    @property
+    def worst(self) -> Scored | None:
+        """The worst feasible string that was paid for."""
+        score = float(self.door["worst_score"])
+        found = Scored(score, self.sign * score, 0, self._worst.astype(np.int64))
+        return found if score < np.inf else None
+
     def end(self, status: Status) -> None:
         """End the run, from any thread, unless it has ended."""
         if not self.door["status"]:
             self.door["status"] = status
+
+    def end_if_spent(self) -> None:
+        if self.room <= 0 and not self.door["claimed"]:
+            self.end(Status.BUDGET)
+
+    def fail(self, error: BaseException) -> None:
+        """End the run on an exception, which the engine reports once the kernels have returned."""
+        if not isinstance(error, Unanswered):
+            self.failure = self.failure or error
+            self.door["status"] = Status.ERROR
+
+    def count_repeat(self, value: float) -> None:
+        """Count a call that measured a string again, outside the search."""
+        self.door["evaluations"] += 1
+        self.door["valueless"] += not self.sign * value > -math.inf
+
+    def learn(self, strings: Strings, values: Floats, found_at: Ints) -> None:
+        """Take in earlier measurements, as `scoring.learn_rows` does."""
+        noisy, self.door["noisy"] = self.noisy, False
+        scoring.learn_rows(self.door, np.ascontiguousarray(strings), values, found_at)
+        self._set(noisy=noisy, prepaid=noisy)
+
+    def claim(self, strings: Strings) -> tuple[Strings, Array]:
+        """The first rows that the budget has room for, in canonical form, and their claims."""
+        own = strings[:MOST_CLAIMS].copy()
+        claims = np.empty(len(own), scoring.CLAIM)
+        count = scoring.claim_rows(self.door, own, claims)
+        return own[:count], claims[:count]
+
+    def settle(self, strings: Strings, claims: Array) -> Floats:
+        scores = np.empty(len(strings))
+        scoring.settle_rows(self.door, strings, claims, scores)
+        return scores
+
+    def review_if_due(self) -> None:
+        """After `settle`, what `evaluate` does by itself."""
+        if (review := self._callbacks.get("on_review")) and self.evaluations >= self.door[
+            "review_at"
+        ]:
+            review.call()
+
+    def share_batches(self, start: Callable[[Strings], None]) -> None:
+        """Tell `start` of all the calls that a batch needs, before the first one is asked for."""
+
+        def score_batch() -> None:
+            shape = int(self.door["batch_size"]), self.string.size
+            self._batch_scores = scores = np.full(shape[0], UNEVALUATED)
+            self.door["batch_scores"] = scores.ctypes.data
+            memory = (ctypes.c_int8 * math.prod(shape)).from_address(int(self.door["batch"]))
+            batch, done = np.ctypeslib.as_array(memory).reshape(shape), 0
+            while done < len(batch) and not self.door["status"]:
+                strings, claims = self.claim(batch[done:])
+                start(strings[claims["need"] == scoring.CALL])
+                scores[done : done + len(strings)] = self.settle(strings, claims)
+                done += len(strings)
+                self.end_if_spent()
+
+        self.listen("on_batch", score_batch)
 
     def step_statistics(self) -> tuple[float | None, float | None]:
         """The mean and the standard deviation of the values seen since `samples` was zeroed."""
@@ -251,7 +200,15 @@ class Evaluator:
         if not count:
             return None, None
         shift = float(door["sample_sum"]) / count
-        mean = float(door["sign"]) * (float(door["first_sample"]) + shift)
+        mean = self.sign * (float(door["first_sample"]) + shift)
         variance = float(door["sample_squares"]) / count - shift * shift
         spread = math.sqrt(max(variance, 0.0)) if math.isfinite(variance) else None
         return (mean if math.isfinite(mean) else None), spread
+
+
+class Unanswered(Exception):
+    """Leaves a callback with no answer, since the run has ended."""
+
+
+def _word(field: str) -> int:
+    return list(DOOR.names or ()).index(field)

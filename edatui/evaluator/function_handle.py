@@ -1,6 +1,5 @@
-"""A handle calls one function of a string: in full, from its changes, or by calling Python."""
+"""A handle calls one function of a string: in full, or from its changes."""
 
-import ctypes
 import inspect
 from collections.abc import Callable
 from typing import Any, Self
@@ -19,7 +18,6 @@ from edatui.jit.native import (
     address_of,
     array_at,
     call_entry,
-    call_python,
     copy_bytes,
     data_at,
     entry_address,
@@ -31,7 +29,7 @@ from edatui.jit.native import (
 
 FUNCTION_HANDLE = np.dtype(
     [(field, np.int64) for field in ("entry", "n", "data", "wide", "previous", "changed")]
-    + [(field, np.int64) for field in ("changes", "streak", "exact", "unanswered")]
+    + [(field, np.int64) for field in ("changes", "streak", "exact")]
     + [("value", np.float64)]
 )
 #: A partial evaluation in floating point is made afresh this often, so that errors cannot build up.
@@ -121,16 +119,6 @@ def _entry_for(function: Any, partial: Any, string_type: Any, layout: Any) -> An
     return compiled(entry, no_cpython_wrapper=True)
 
 
-@compiled
-def _python_entry(string: int, address: int) -> float:
-    handle = record_at(address, FUNCTION_HANDLE)
-    value: float = call_python(handle.data)
-    if handle.unanswered:
-        handle.unanswered = 0
-        raise ValueError
-    return value
-
-
 # Each run of a problem would otherwise load the same entry from disk again.
 _entries: dict[tuple[Any, ...], tuple[Any, int]] = {}
 
@@ -178,22 +166,3 @@ class CompiledHandle(FunctionHandle):
             self.record["previous"] = self._previous.ctypes.data
             self.record["changed"] = self._changed.ctypes.data
             self.record["exact"] = objective.exact_partial
-
-
-class PythonHandle(FunctionHandle):
-    """Calls `answer()`, which finds the string in `.string` and must not raise."""
-
-    def __init__(self, n: int, answer: Callable[[], float]) -> None:
-        super().__init__(n, wide=True)
-        self._callback, self.record["data"] = callback(answer)
-        self.record["entry"] = entry_address(_python_entry)
-
-    def leave_unanswered(self) -> None:
-        """Tell the evaluator to ignore what the running `answer` returns."""
-        self.record["unanswered"] = 1
-
-
-def callback(function: Callable[[], float]) -> tuple[object, int]:
-    """An object to keep alive, and the address by which `call_python` reaches `function`."""
-    handle = ctypes.CFUNCTYPE(ctypes.c_double)(function)
-    return handle, ctypes.cast(handle, ctypes.c_void_p).value or 0

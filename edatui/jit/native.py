@@ -57,13 +57,14 @@ def call_entry(typing: Any, address: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def call_python(typing: Any, address: Any) -> Any:
-    """Call a ctypes callback `() -> double`."""
+    """Call a ctypes callback that takes and returns nothing."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.DoubleType(), [])
-        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), [])
+        kind = ir.FunctionType(ir.VoidType(), [])
+        builder.call(builder.inttoptr(args[0], kind.as_pointer()), [])
+        return context.get_dummy_value()
 
-    return types.float64(types.int64), generate
+    return types.none(types.int64), generate
 
 
 @intrinsic

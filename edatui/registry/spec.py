@@ -1,17 +1,20 @@
 """Specs: `name` or `name:key=value,key=value`. A value in double quotes may hold commas."""
 
+import contextlib
+import functools
 import json
 import re
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar, cast
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from edatui.core.component import Component
 from edatui.core.errors import InputError, unknown_name
 from edatui.core.text import shortened
 
 C = TypeVar("C", bound=Component)
+T = TypeVar("T")
 
 _SETTING = re.compile(r'\s*(\w[\w-]*)\s*=\s*("(?:[^"\\]|\\.)*"\s*|\[[^\]]*\]\s*|[^,]*)(?:,|\Z)')
 
@@ -46,21 +49,39 @@ def _value(text: str) -> Any:
 
 def build(kind: type[C], settings: Mapping[str, Any]) -> C:
     """The component with these parameters, or one error that names each bad one."""
-    try:
+    with _naming_faults(kind.name, kind.model_fields):
         return kind.model_validate(settings)
+
+
+def build_options(kind: type[T], name: str, settings: Mapping[str, Any]) -> T:
+    """Likewise for a dataclass, whose fields hold their bounds. None stands for the default."""
+    with _naming_faults(name, ()):
+        given = {key: value for key, value in settings.items() if value is not None}
+        return cast(T, _adapter(cast(Any, kind)).validate_python(given))
+
+
+@functools.cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+@contextlib.contextmanager
+def _naming_faults(name: str, fields: Iterable[str]) -> Iterator[None]:
+    try:
+        yield
     except ValidationError as error:
-        faults = [_fault(kind, detail) for detail in error.errors()]
-        raise InputError(f"{kind.name}: {'; '.join(dict.fromkeys(faults))}") from None
+        faults = [_fault(name, fields, detail) for detail in error.errors()]
+        raise InputError(f"{name}: {'; '.join(dict.fromkeys(faults))}") from None
 
 
-def _fault(kind: type[Component], detail: Mapping[str, Any]) -> str:
+def _fault(name: str, fields: Iterable[str], detail: Mapping[str, Any]) -> str:
     message = str(detail["msg"]).removeprefix("Value error, ")
     if not detail["loc"]:
         return message
     key = str(detail["loc"][0])
     if detail["type"] == "extra_forbidden":
-        return unknown_name("parameter", key, kind.model_fields)
+        return unknown_name("parameter", key, fields)
     if detail["type"] == "missing":
-        return f"{key} must be given, as in {kind.name}:{key}=..."
+        return f"{key} must be given, as in {name}:{key}=..."
     reason = message.removeprefix("Input ")
     return f"{key}={shortened(str(detail['input']), 60)}: {reason[:1].lower()}{reason[1:]}"

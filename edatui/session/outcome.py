@@ -1,21 +1,36 @@
 """A result, from the records that a live run and a stored session both have."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from edatui.core.picture import Picture
 from edatui.core.result import Ranked, Result
+from edatui.core.space.space import Space
+from edatui.core.trial_rows import TrialRows
+from edatui.core.trial_table import TrialTable
 from edatui.session.records import Header, Progress, Standing
 
 
 def result_of(
-    header: Header, progress: Progress, standing: Standing, model: Picture | None, path: Path | None
+    header: Header,
+    progress: Progress,
+    standing: Standing,
+    *,
+    space: Space | None,
+    trials: TrialTable | Callable[[], TrialTable],
+    best_model: Picture | None,
+    last_model: Picture | None,
+    path: Path | None,
 ) -> Result:
+    """A live run's `space` holds the very values; the header's holds what JSON can."""
     strings = standing.strings.astype(np.int64)
     found = len(strings) > 0
     feasible = found and standing.feasible[0]
     entries = zip(standing.values, strings, standing.feasible, strict=True)
+    top = [Ranked(v, x, space.decode(x) if space else None) for v, x, allowed in entries if allowed]
+    linked = (last_model if header.reports_last_groups else None) or best_model
     return Result(
         problem=header.problem,
         algorithm=header.algorithm,
@@ -23,6 +38,8 @@ def result_of(
         seed=header.seed,
         sense=header.sense,
         value=standing.values[0] if feasible else None,
+        value_error=standing.value_error,
+        config=space.decode(strings[0]) if space and found else None,
         best=strings[0].copy() if found else None,
         feasible=feasible,
         violation=standing.values[0] if found and not feasible else None,
@@ -32,13 +49,15 @@ def result_of(
         failed_evaluations=progress.failed_evaluations,
         noisy=progress.noisy,
         samples=standing.samples,
-        top=[Ranked(value, string) for value, string, allowed in entries if allowed],
+        top=top,
+        trials=TrialRows(trials, space, 1.0 if header.sense == "max" else -1.0),
         seconds=progress.seconds,
         stop=progress.stop or "interrupted",
         error=progress.error,
         alphabet=header.alphabet.astype(np.int64),
-        probabilities=model.probabilities if model else None,
-        groups=model.groups if model else None,
+        space=space,
+        probabilities=best_model.probabilities if best_model else None,
+        groups=linked.groups if linked else None,
         details=standing.details,
         session=str(path) if path else None,
     )

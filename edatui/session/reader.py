@@ -1,7 +1,6 @@
 """Reading a session, finished or still growing."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -9,7 +8,10 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from edatui.core.arrays import Array, Floats, Strings
+from edatui.core.picture import Picture
 from edatui.core.result import Result
+from edatui.core.trial_rows import TrialRows
+from edatui.core.trial_table import KNOWN, UNCOUNTED, TrialTable
 from edatui.session.author import is_writing
 from edatui.session.outcome import result_of
 from edatui.session.records import (
@@ -20,10 +22,10 @@ from edatui.session.records import (
     Improvement,
     Progress,
     Standing,
-    unpack_calls,
     unpack_frame,
 )
 from edatui.session.store import Store
+from edatui.session.stored_trials import StoredTrials
 
 T = TypeVar("T")
 
@@ -130,43 +132,59 @@ class Session:
         at = self.progress.best_frame
         return None if at is None else self.frame_at(at)
 
+    def models(self) -> tuple[Picture | None, Picture | None]:
+        """The pictures that a result draws on: the best string's, and the last if it counts."""
+        counts = self.timeline["evaluations"]
+        wanted = self.header.reports_last_groups and counts.size
+        best, last = self.best_frame, self.frame_at(counts[-1]) if wanted else None
+        return best.picture if best else None, last.picture if last else None
+
     @property
     def result(self) -> Result:
         """The result; for a run that has not finished, the result so far."""
-        frame = self.best_frame
-        model = frame.picture if frame else None
-        return result_of(self.header, self.progress, self.standing, model, self.path)
+        best_model, last_model = self.models()
+        return result_of(
+            self.header,
+            self.progress,
+            self.standing,
+            space=self.header.space,
+            trials=StoredTrials.of(self.store, self.header).table,
+            best_model=best_model,
+            last_model=last_model,
+            path=self.path,
+        )
 
-    def _journal_index(self) -> Array:
-        with self.store.reading():
-            rows = self.store.rows("SELECT id, calls FROM journal ORDER BY id")
-            return np.array(rows, np.int64).reshape(-1, 2)
+    @property
+    def has_trials(self) -> bool:
+        return bool(StoredTrials.of(self.store, self.header).pieces)
 
-    def _journal_piece(self, piece: int) -> tuple[Strings, Floats]:
-        with self.store.reading():
-            calls, blob = self.store.rows("SELECT calls, data FROM journal WHERE id = ?", piece)[0]
-            strings, values = unpack_calls(blob, self.header.alphabet)
-            if calls != len(values):
-                raise ValueError("its journal is miscounted")
-            return strings, values
+    def trial_table(self) -> TrialTable:
+        return StoredTrials.of(self.store, self.header).table()
+
+    @property
+    def trials(self) -> TrialRows:
+        """A dict for each trial, as in a result. A compiled objective's calls are not kept."""
+        return self.result.trials
 
     def journal(self) -> Iterator[tuple[Strings, Floats]]:
-        """The journalled calls in pieces: strings, one to a row, and their values."""
-        return map(self._journal_piece, self._journal_index()[:, 0].tolist())
+        """The calls that gave an answer, in pieces: strings in rows, and their values."""
+        for chunk in StoredTrials.of(self.store, self.header).chunks():
+            answered = ~chunk.made_by(KNOWN) & (chunk.rows["turn"] != UNCOUNTED)
+            yield chunk.strings[answered], chunk.rows["value"][answered]
 
     @property
     def evaluations(self) -> Sequence[Evaluation]:
-        """The journalled calls, as they finished. A compiled objective's are not journalled."""
-        pieces, counts = self._journal_index().T
-        ends, read_piece = np.cumsum(counts.clip(0, 2**24)), lru_cache(1)(self._journal_piece)
+        """The journal's calls one by one, in the order in which they finished."""
+        pieces = list(self.journal())
+        ends = np.cumsum([0, *(len(values) for _, values in pieces)])
 
         def read(index: int) -> Evaluation:
-            at = np.searchsorted(ends, index, side="right")
-            strings, values = read_piece(int(pieces[at]))
+            at = int(np.searchsorted(ends, index, side="right")) - 1
+            strings, values = pieces[at]
             row = index - ends[at]
             return Evaluation(strings[row].astype(np.int64), float(values[row]))
 
-        return LazyList(int(ends[-1]) if ends.size else 0, read)
+        return LazyList(int(ends[-1]), read)
 
     def close(self) -> None:
         self.store.close()

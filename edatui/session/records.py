@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -12,12 +13,13 @@ from edatui.core.limits import MAX_CELLS, MAX_POSITIONS, MAX_SYMBOLS
 from edatui.core.objective import Sense
 from edatui.core.picture import Picture, unflatten
 from edatui.core.result import Stop
+from edatui.core.space.space import Space
 from edatui.session.codec import narrowed, pack, unpack
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Seconds = Annotated[float, Field(ge=0, lt=1e12)]
 #: "abandoned": its writer died without finishing.
-State = Literal["compiling", "running", "paused", "finished", "abandoned"]
+State = Literal["compiling", "replaying", "running", "paused", "finished", "abandoned"]
 
 #: A frame's scalars, apart from its blob so that curves are quick to read. NaN stands for none.
 TIMELINE = np.dtype(
@@ -30,7 +32,10 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, defer_build=True)
 
     def pack(self) -> bytes:
-        return pack({k: v.model_dump() if isinstance(v, BaseModel) else v for k, v in self})
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return pack(
+            {k: v.model_dump() if isinstance(v, BaseModel) else v for k, v in fields.items()}
+        )
 
     @classmethod
     def unpack(cls, blob: bytes) -> Self:
@@ -54,6 +59,13 @@ class Header(Record):
     timeout: Seconds | None = None
     target: FiniteFloat | None
     noisy: bool
+    keep_going: bool = False
+    batch: Count | None = None
+    #: Of the user's own objective and constraint, by which resuming tells an edit.
+    code_digest: str | None = None
+    reports_last_groups: bool = False
+    #: The named variables, or else perhaps a name for each position.
+    space_record: dict[str, Any] | None = None
     labels: list[str] | None
     alphabet: np.ndarray
     initial: np.ndarray
@@ -74,6 +86,12 @@ class Header(Record):
         if self.labels is not None and len(self.labels) != self.n:
             raise ValueError("its labels do not match its positions")
         check_strings(self.initial, sizes)
+        if self.space and not np.array_equal(self.space.layout.alphabet, sizes):
+            raise ValueError("its space does not match its positions")
+
+    @cached_property
+    def space(self) -> Space | None:
+        return None if self.space_record is None else Space.from_record(self.space_record)
 
     @property
     def n(self) -> int:
@@ -96,14 +114,31 @@ class Author(Record):
     heartbeat: FiniteFloat
 
 
+class Start(Record):
+    """Where the search began from the table of trials. The rows after those answer its replay."""
+
+    rows: Count = 0
+    evaluations: Count = 0
+    noisy: bool = False
+    #: Failures among this many rows are tried again.
+    retry_rows: Count = 0
+    #: This many rows were measured before the objective changed.
+    stale_rows: Count = 0
+
+
 class Progress(Record):
     """Where the run stands."""
 
     state: State = "compiling"
     evaluations: Count = 0
+    #: The search's own count, before the result was measured again. Format 1 has none.
+    searched: Count | None = None
+    #: Under noise, the draws that measured the result at the end of each stretch.
+    final_draws: Count = 0
+    start: Start = Field(default_factory=Start)
     seconds: Seconds = 0.0
     extra_calls: Count = 0
-    #: Those of the extra calls that the journal cannot turn into evaluations later.
+    #: Those of the extra calls that made no trial.
     lost_calls: Count = 0
     failed_evaluations: Count = 0
     noisy: bool = False
@@ -121,7 +156,9 @@ class Standing(Record):
     values: list[float] = []
     feasible: list[bool] = []
     found_at: list[Count] = []
+    #: Under noise, the first value is the mean of so many draws, with this standard error.
     samples: Count = 1
+    value_error: FiniteFloat | None = None
     details: dict[str, Any] = {}
 
     def check(self, alphabet: Ints) -> None:
@@ -233,27 +270,3 @@ def unpack_frame(row: Any, blob: bytes, alphabet: Ints) -> Frame:
         spread,
         picture,
     )
-
-
-def pack_calls(strings: Strings, values: Floats) -> bytes:
-    """Each string is stored as its difference from the one before, in bits where it can be."""
-    binary = strings.max() <= 1
-    rows = np.packbits(strings.view(np.uint8), axis=1) if binary else strings
-    changes = np.concatenate([rows[:1], rows[1:] ^ rows[:-1]])
-    return pack({"bits" if binary else "symbols": changes, "values": values})
-
-
-def unpack_calls(blob: bytes, alphabet: Ints) -> tuple[Strings, Floats]:
-    fields = unpack(blob)
-    values = fields["values"].astype(np.float64)
-    if values.size * alphabet.size > MAX_CELLS:
-        raise ValueError("a piece of its journal is too large")
-    if "bits" in fields:
-        if fields["bits"].shape != (values.size, (alphabet.size + 7) // 8):
-            raise ValueError("its journal does not fit its problem")
-        fields["symbols"] = np.unpackbits(fields["bits"], 1, alphabet.size).view(np.int8)
-    strings = np.bitwise_xor.accumulate(fields["symbols"], axis=0, dtype=np.int8)
-    check_strings(strings, alphabet)
-    if values.shape != strings.shape[:1]:
-        raise ValueError("its journal's strings do not match their values")
-    return strings, values

@@ -12,19 +12,9 @@ from typing import Any, Self
 
 from edatui.core.errors import InputError
 from edatui.core.text import printable, shortened
+from edatui.session.schema import FORMAT_VERSION, TABLES, statements
 
-FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"EDAt")
-_TABLES = {
-    "run": "name TEXT PRIMARY KEY, data BLOB NOT NULL",
-    "improvements": "id INTEGER PRIMARY KEY, evaluations INTEGER NOT NULL, value REAL NOT NULL",
-    "timeline": "evaluations INTEGER PRIMARY KEY, step INTEGER NOT NULL, "
-    "restarts INTEGER NOT NULL, seconds REAL NOT NULL, "
-    "best REAL, mean REAL, spread REAL, entropy REAL",
-    "frames": "evaluations INTEGER PRIMARY KEY, data BLOB NOT NULL",
-    "journal": "id INTEGER PRIMARY KEY, calls INTEGER NOT NULL, data BLOB NOT NULL",
-}
-_SCHEMA = [f"CREATE TABLE {name} ({columns})" for name, columns in _TABLES.items()]
 _DAMAGE = (
     sqlite3.Error,
     zlib.error,
@@ -35,6 +25,19 @@ _DAMAGE = (
     OverflowError,
     RecursionError,
 )
+
+
+@contextlib.contextmanager
+def reporting_damage(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+            raise InputError(f"{path} is not an edatui session") from None
+        reason = shortened(printable(" ".join(str(error).split())), 120)
+        raise InputError(f"the session {path} is damaged: {reason}") from None
 
 
 def _connect(target: str) -> sqlite3.Connection:
@@ -65,7 +68,7 @@ class Store:
         connection = _connect(":memory:")
         connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-        for statement in _SCHEMA:
+        for statement in statements(FORMAT_VERSION).values():
             connection.execute(statement)
         return cls(connection, None)
 
@@ -88,18 +91,25 @@ class Store:
             raise
         return store
 
+    @property
+    def version(self) -> int:
+        """The format, which another process may raise at any moment by resuming."""
+        return int(self.value("PRAGMA user_version"))
+
     def _check_format(self) -> None:
         with self.reading():
             if self.value("PRAGMA application_id") != _APPLICATION_ID:
                 raise InputError(f"{self.path} is not an edatui session")
-            if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
+            if (version := self.version) > FORMAT_VERSION:
                 raise InputError(
                     f"{self.path} is in session format {version}, from a newer edatui; "
-                    f"this one reads format {FORMAT_VERSION}"
+                    f"this one reads up to format {FORMAT_VERSION}"
                 )
             # Views and triggers are programs: a session has our tables and nothing else.
             schema = self.rows("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")
-            if version < 1 or sorted(sql for (sql,) in schema) != sorted(_SCHEMA):
+            if version < 1 or sorted(sql for (sql,) in schema) != sorted(
+                statements(version).values()
+            ):
                 raise ValueError("its tables were altered")
             if self.path and self.path.stat().st_size % self.value("PRAGMA page_size"):
                 raise ValueError("it is cut short")
@@ -110,16 +120,8 @@ class Store:
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
         """A consistent view, in which any sign of damage becomes one clear error."""
-        try:
-            with self.transaction("DEFERRED"):
-                yield
-        except InputError:
-            raise
-        except _DAMAGE as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
-                raise InputError(f"{self.path} is not an edatui session") from None
-            reason = shortened(printable(" ".join(str(error).split())), 120)
-            raise InputError(f"the session {self.path} is damaged: {reason}") from None
+        with reporting_damage(self.path), self.transaction("DEFERRED"):
+            yield
 
     @contextlib.contextmanager
     def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
@@ -142,7 +144,7 @@ class Store:
     def digest(self) -> bytes:
         """A checksum of all rows, by which a finished session shows that it is as written."""
         total = 0
-        for table in _TABLES:
+        for table in TABLES[self.version]:
             for row in self.connection.execute(f"SELECT * FROM {table} ORDER BY 1"):
                 if row[0] != "seal":
                     blob = row[-1] if isinstance(row[-1], bytes) else b""

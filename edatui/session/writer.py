@@ -14,11 +14,13 @@ from typing import Any, Self
 import numpy as np
 import platformdirs
 
-from edatui.core.arrays import Floats, Strings
 from edatui.core.errors import EdatuiWarning, InputError
+from edatui.core.trial_table import Chunk
 from edatui.session.author import is_writing, this_author, writing_here
-from edatui.session.records import Frame, Header, Progress, Standing, pack_calls, pack_frame
+from edatui.session.chunks import pack_chunk
+from edatui.session.records import Frame, Header, Progress, Standing, pack_frame
 from edatui.session.store import Store
+from edatui.session.stored_trials import ADD_CHUNK, migrate
 
 _CHECKPOINT_SECONDS = 1.0
 _RETRY_SECONDS = 30.0
@@ -37,7 +39,7 @@ class Update:
     frames: list[Frame] = field(default_factory=list)
     #: The evaluation counts of earlier frames that are no longer wanted.
     dropped_frames: list[int] = field(default_factory=list)
-    calls: list[tuple[Strings, Floats]] = field(default_factory=list)
+    trials: list[Chunk] = field(default_factory=list)
 
 
 class Writer:
@@ -99,6 +101,7 @@ class Writer:
                 if is_writing(progress.author, store.path):
                     raise InputError(f"{store.path} is still being written by another run")
                 store.rows("DELETE FROM run WHERE name = 'seal'")
+                migrate(store, header)
                 reopened = progress.model_copy(
                     update={"state": "compiling", "stop": None, "error": None}
                 )
@@ -177,10 +180,7 @@ class Writer:
                 [_scalars(frame) for frame in update.frames],
             ),
             ("INSERT OR REPLACE INTO frames VALUES (?, ?)", blobs),
-            (
-                "INSERT INTO journal VALUES (NULL, ?, ?)",
-                [(len(values), pack_calls(strings, values)) for strings, values in update.calls],
-            ),
+            (ADD_CHUNK, [(len(chunk.rows), pack_chunk(chunk)) for chunk in update.trials]),
         ]
 
 

@@ -1,37 +1,18 @@
 """A study with every choice made and checked: its grid of cells."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from edatui.core.algorithm import Algorithm
 from edatui.core.component import Problem, Selection
-from edatui.core.limits import MAX_POPULATION, MAX_POSITIONS
 from edatui.core.objective import Sense
-from edatui.core.version import VERSION
 from edatui.engine.custom import Custom
 from edatui.engine.options import Options
-from edatui.engine.plan import Plan, objective_of
+from edatui.engine.plan import Plan, objective_for, objective_of
 from edatui.registry.spec import C, build
-
-MAX_RUNS = 1_000_000
-
-
-class StudyOptions(Options):
-    """A run's limits, workers and selection, which hold for each run, and the grid."""
-
-    name: ClassVar[str] = "study"
-
-    sizes: tuple[Annotated[int, Field(ge=1, le=MAX_POSITIONS)], ...] = ()
-    populations: tuple[Annotated[int, Field(ge=1, le=MAX_POPULATION)], ...] = ()
-    #: How many runs each cell gets, and the seed of the first.
-    seeds: int = Field(11, ge=1, le=MAX_RUNS)
-    seed: int = Field(1, ge=0, lt=2**62)
-    bisect: bool = False
-    output: Path | None = None
+from edatui.studies.options import StudyOptions
 
 
 def with_settings(component: C, **settings: Any) -> C:
@@ -55,6 +36,7 @@ class Cell:
     target: float | None
     time: float | None
     noisy: bool
+    keep_going: bool
     #: Whether its population is to be found by bisection.
     bisected: bool
 
@@ -68,20 +50,19 @@ class Cell:
         return with_settings(self.algorithm, population=population)
 
     def plan(self, population: int | None, seed: int, watched: bool = False) -> Plan:
-        objective = objective_of(self.problem, self.sense)
+        objective = objective_for(self.algorithm, objective_of(self.problem, self.sense))
         return Plan(
             problem=self.problem,
             objective=objective,
             algorithm=self.algorithm_at(population),
             selection=self.selection,
-            options=Options(time=self.time, watched=watched),
+            options=Options(time=self.time, keep_going=self.keep_going, watched=watched),
             seed=seed,
             initial=np.zeros((0, objective.n), np.int8),
             noisy=self.noisy,
             budget=self.budget,
             budget_is_default=False,
             target=self.target,
-            earlier=None,
         )
 
 
@@ -113,7 +94,6 @@ class Design:
         cells, options = self.cells, self.options
         problems = {id(cell.problem): cell.problem for cell in cells}.values()
         return {
-            "version of edatui": VERSION,
             "sizes": list(options.sizes),
             "populations": list(options.populations),
             "problems": list(map(_identity, problems)),
@@ -123,6 +103,12 @@ class Design:
             "bisection": options.bisect,
             "limits": [[cell.budget, cell.time, cell.target] for cell in cells],
             "objective": [[cell.n, cell.sense, cell.noisy] for cell in cells],
+            "objective's code": [
+                problem.code_digest() if isinstance(problem, Custom) else None
+                for problem in problems
+            ],
+            "space": [_space_record(problem) for problem in problems],
+            "keep_going": options.keep_going,
         }
 
 
@@ -130,3 +116,8 @@ def _identity(problem: Problem) -> list[Any]:
     """A run's identity, with a function's name, and `partial`, which changes the seconds."""
     name = problem.spec() if isinstance(problem, Custom) else None
     return [problem.identity(), name, getattr(problem, "partial", None)]
+
+
+def _space_record(problem: Problem) -> dict[str, Any] | None:
+    space = problem.objective().space if isinstance(problem, Custom) else None
+    return space.to_record() if space else None

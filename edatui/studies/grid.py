@@ -12,8 +12,9 @@ from edatui.engine.options import Options
 from edatui.engine.plan import DEFAULT_ALGORITHM, make_plan
 from edatui.engine.run import Run
 from edatui.registry.catalog import Registry
-from edatui.registry.spec import build
-from edatui.studies.design import MAX_RUNS, Cell, Design, StudyOptions, with_settings
+from edatui.registry.spec import build_options
+from edatui.studies.design import Cell, Design, with_settings
+from edatui.studies.options import MAX_RUNS, StudyOptions
 
 BASELINE = "hillclimb"
 MAX_CELLS = 10_000
@@ -91,8 +92,10 @@ def _at_sizes(problem: Problem, sizes: Sequence[int]) -> list[tuple[str, Problem
 
 def _resized(problem: Custom, sizes: Sequence[int]) -> list[Custom]:
     given = problem.objective()
-    if sizes and (given.data or given.optimum is not None):
-        raise InputError(f"{problem.spec()} has data or an optimum, so it cannot take other sizes")
+    if sizes and (given.data or given.space or given.optimum is not None):
+        raise InputError(
+            f"{problem.spec()} has data, a space or an optimum, so it cannot take other sizes"
+        )
     return [problem.model_copy(update={"given": dataclasses.replace(given, n=n)}) for n in sizes]
 
 
@@ -105,9 +108,10 @@ def _cell(
     algorithm_label: str,
 ) -> Cell:
     # The target is left out, so that a run which cannot reach it still has the default budget.
-    settings = options.model_dump(include={"budget", "time", "sense", "noisy"})
+    shared = ("budget", "time", "sense", "noisy", "keep_going")
+    settings = {key: getattr(options, key) for key in shared}
     selection = options.selection if algorithm.default_selection else None
-    run = build(Options, settings | {"algorithm": algorithm, "selection": selection})
+    run = build_options(Options, "run", settings | {"algorithm": algorithm, "selection": selection})
     plan = make_plan(registry, problem, run)
     Run(plan)
     target = plan.target if options.target is None else options.target
@@ -126,6 +130,7 @@ def _cell(
         target=target,
         time=options.time,
         noisy=plan.noisy,
+        keep_going=options.keep_going,
         bisected=bisected,
     )
 

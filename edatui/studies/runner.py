@@ -1,16 +1,16 @@
 """A study under way: hands out its runs, and takes in their outcomes."""
 
 import dataclasses
-import math
 import threading
 from collections.abc import Callable
 
 from edatui.core.errors import EdatuiError, ObjectiveError, explain
+from edatui.core.trial_table import TrialTable
 from edatui.engine.failures import caused_by
-from edatui.engine.resume import check_same_value
 from edatui.engine.run import Run
-from edatui.engine.standings import leader_of
-from edatui.engine.watchdog import watchdog
+from edatui.engine.same_objective import check_same_values
+from edatui.engine.signals import ENDING, handling
+from edatui.evaluator.evaluator import scored
 from edatui.studies import outputs
 from edatui.studies.design import Design
 from edatui.studies.progress import StudyProgress, progress_of
@@ -58,14 +58,18 @@ class Study:
 
     def _check_objectives(self) -> None:
         """A function or a program may have been edited since the folder was written."""
-        checked = set()
+        results: dict[tuple[int, int], tuple[RunKey, list[Outcome]]] = {}
         for key, outcome in self._outcomes.items():
-            cell = self.design.cells[key.cell]
-            if outcome.value is not None and not outcome.noisy and id(cell.problem) not in checked:
-                checked.add(id(cell.problem))
-                plan = cell.plan(key.population, key.seed)
-                best = leader_of(outcome.best, outcome.value, 0, plan.objective.sign)
-                check_same_value(plan, self.design.options.output, best)
+            if outcome.value is not None and not outcome.noisy:
+                # An algorithm for bits alone has strings of its own.
+                group = id(self.design.cells[key.cell].problem), outcome.best.size
+                results.setdefault(group, (key, []))[1].append(outcome)
+        for key, outcomes in results.values():
+            plan = self.design.cells[key.cell].plan(key.population, key.seed)
+            best = [scored(o.best, o.value or 0.0, 1, plan.objective.sign) for o in outcomes]
+            check_same_values(
+                plan, self.design.options.output, TrialTable(plan.objective.n), best, False
+            )
 
     @property
     def running(self) -> bool:
@@ -83,7 +87,7 @@ class Study:
 
     def execute(self, on_tick: Callable[[], None] = lambda: None) -> StudyResult:
         """Run it to its end, or to a signal. A failure is left in `error`, not raised."""
-        with watchdog(lambda: math.inf, self.interrupt, lambda frame: False):
+        with handling(ENDING, self.interrupt):
             self.start()
             while self.running and not self._interrupted.is_set():
                 self._thread.join(_POLL_SECONDS)

@@ -84,7 +84,7 @@ class RunExecutor:
         if run.signal:
             # A worker that was told to end does so, and its runs go to another.
             signal.raise_signal(run.signal)
-        curve = run.ledger.evaluator.leaders.take_improvements()
+        curve = run.totals.evaluator.top.take_improvements()
         improved_at, improved_to = curve["evaluations"], curve["value"]
         if result.noisy and result.feasible:
             # Single draws are luck; all that is known is the mean at the end.

@@ -54,7 +54,8 @@ class StudyStore:
         if database.execute("SELECT 1 FROM sqlite_master").fetchone():
             stored = {k: json.loads(v) for k, v in database.execute("SELECT * FROM design")}
             for key, value in identity.items():
-                if stored.get(key) != value:
+                # An earlier release stored fewer facts.
+                if stored.get(key, value) != value:
                     raise InputError(
                         f"{self.folder} holds a different study, which differs in its {key}; "
                         "repeat that study's command to continue it, or name another folder"

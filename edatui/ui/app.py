@@ -19,8 +19,9 @@ from textual.theme import Theme
 
 from edatui.core.errors import EdatuiError, EdatuiWarning, explain
 from edatui.core.text import printable, shortened
+from edatui.engine.signals import ENDING, handling
 from edatui.ui.palette import DARK, LIGHT, PLAIN, Depth, Palette, blend
-from edatui.ui.terminal import Printout, on_ending_signals, own_terminal
+from edatui.ui.terminal import Printout, own_terminal
 
 T = TypeVar("T")
 
@@ -116,7 +117,7 @@ class BaseApp(App[T]):
             warnings.showwarning = self._show_warning
             loop = asyncio.new_event_loop()
             try:
-                with on_ending_signals(lambda n: loop.call_soon_threadsafe(self.interrupted, n)):
+                with handling(ENDING, lambda n: loop.call_soon_threadsafe(self.interrupted, n)):
                     outcome = self.run(loop=loop)
             finally:
                 loop.close()

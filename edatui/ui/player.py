@@ -101,7 +101,7 @@ class Player(Screen[None]):
 
     def _tick(self) -> None:
         now = time.monotonic()
-        if any(run.state == "running" for run in self._searching):
+        if any(run.state in ("replaying", "running") for run in self._searching):
             spent = time.thread_time() - self._cpu
             if now < self._rested + min(spent / _PAINTING_SHARE, _LONGEST_REST_SECONDS):
                 return

@@ -35,6 +35,7 @@ def state_of(progress: Progress, palette: Palette) -> Span:
         return f"■ finished: {_STOPS.get(progress.stop, progress.stop)}", palette.muted
     return {
         "compiling": ("◌ compiling kernels", palette.accent),
+        "replaying": ("◌ replaying what was paid for", palette.accent),
         "running": ("● running", palette.good),
         "paused": ("‖ search paused", palette.accent),
     }.get(progress.state, ("✗ abandoned by its writer", palette.bad))

@@ -1,18 +1,17 @@
 """Gives the UI the terminal to itself, so that nothing an objective prints can reach the screen."""
 
+import asyncio
 import contextlib
 import io
 import os
-import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import IO
 
 from edatui.core.errors import InputError
 from edatui.core.text import printable
-from edatui.engine.watchdog import free_ending_signals
 
 _TAIL_BYTES = 2**16
 _MOST_BYTES = 2**24
@@ -62,6 +61,12 @@ def require_terminal() -> None:
         raise InputError("the UI needs a terminal, and this is not one")
     if threading.current_thread() is not threading.main_thread():
         raise InputError("the UI can be opened only from the main thread")
+    with contextlib.suppress(RuntimeError):
+        asyncio.get_running_loop()
+        raise InputError(
+            "the UI cannot open inside a running event loop; leave out watch=True, or give a "
+            "session and follow it from another terminal with edatui replay"
+        )
 
 
 @contextlib.contextmanager
@@ -91,12 +96,3 @@ def own_terminal() -> Iterator[Printout]:
         # Not `file` itself: a logger that an objective sets up may keep its stream for good.
         stream = open(2, "w", 1, encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
         yield Printout(stream)
-
-
-@contextlib.contextmanager
-def on_ending_signals(call: Callable[[int], object]) -> Iterator[None]:
-    with contextlib.ExitStack() as stack:
-        for number in free_ending_signals():
-            before = signal.signal(number, lambda number, _: call(number))
-            stack.callback(signal.signal, number, before)
-        yield

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import edatui
 from edatui.algorithms import cga
 from edatui.algorithms.sga import Mating
+from edatui.core.space.layout import Layout
 from edatui.evaluator.evaluator import Evaluator
 from edatui.numerics.frequencies import uniform_frequencies
 
@@ -73,7 +74,7 @@ def test_the_two_reach_about_equal_quality_at_equal_population(population):
 
 
 def mate(strings, alphabet, crossover, mutation):
-    search = edatui.Search(Evaluator(alphabet, 1.0, False, False).door, alphabet, 1)
+    search = edatui.Search(Evaluator(Layout.plain(alphabet), 1.0, False).door, alphabet, 1)
     mating = Mating(strings, np.ones(len(strings)), alphabet.max(), crossover, mutation)
     return mating.sample(len(strings), search)
 

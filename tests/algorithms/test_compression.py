@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edatui
+from edatui.core.space.layout import Layout
 from edatui.evaluator.evaluator import Evaluator
 from edatui.models.compressor import compress
 
@@ -15,7 +16,7 @@ SHARES = [0.5, 0.3, 0.2]
 
 
 def search_over(alphabet):
-    return edatui.Search(Evaluator(alphabet, 1.0, False, False).door, alphabet, 1)
+    return edatui.Search(Evaluator(Layout.plain(alphabet), 1.0, False).door, alphabet, 1)
 
 
 def sentences(count):

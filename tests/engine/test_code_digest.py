@@ -2,6 +2,7 @@ import functools
 import itertools
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -137,7 +138,11 @@ def test_each_kind_of_callable_is_told_from_its_edited_self(tmp_path):
         return factor * x
 
     def closure(factor):
-        return lambda x: factor * x
+        inner = {2: lambda x: 2 * x, 3: lambda x: 3 * x}[factor]
+        return wrapping(inner)
+
+    def wrapping(inner):
+        return lambda x: inner(x)
 
     def typed_in(factor):
         exec(f"K = {factor}\ndef f(x): return K * x", names := {})
@@ -151,7 +156,7 @@ def test_each_kind_of_callable_is_told_from_its_edited_self(tmp_path):
         closure,
         typed_in,
         in_file,
-        lambda factor: functools.partial(times, factor=factor),
+        lambda factor: functools.partial(times, factor=closure(factor)),
         lambda factor: Logged(closure(factor)).__call__,
         lambda factor: numba.njit(closure(factor)),
         lambda factor: Command(f"echo {factor}", 2),
@@ -159,6 +164,14 @@ def test_each_kind_of_callable_is_told_from_its_edited_self(tmp_path):
         lambda factor: {2: lambda x: x + 1, 3: lambda x: x - 1}[factor],
     ):
         assert code_digest(make(2)) == code_digest(make(2)) != code_digest(make(3))
+
+
+def test_a_factory_s_arguments_are_data_and_not_code():
+    def make(pause):
+        return lambda x: time.sleep(pause) or x
+
+    assert code_digest(make(0)) == code_digest(make(9))
+    assert code_digest(functools.partial(make, 0)) == code_digest(functools.partial(make, 9))
 
 
 def test_code_without_source_ignores_its_layout():

@@ -43,8 +43,8 @@ def test_budgets_are_exact(algorithm, budget):
     result = optimise(f, 40, with_population(algorithm, 50), budget=budget)
     assert len(f.values) == result.evaluations + result.extra_calls <= budget
     assert (result.evaluations == budget) == (result.stop == "budget")
-    # Only the first string is paid for twice.
-    assert len(set(f.strings)) == max(len(f.strings) - 1, 1)
+    # Only the checks for noise pay for a string again.
+    assert len(f.strings) - len(set(f.strings)) <= 3 + budget // 100
 
 
 @every_algorithm
@@ -160,12 +160,11 @@ def test_resuming_makes_the_same_calls(algorithm, tmp_path):
     expected = optimise(whole, 40, algorithm, budget=2000)
     result = optimise(pieces, 40, algorithm, budget=700, session=path)
     for budget in (1300, 2000):
-        check_at, best = len(pieces.strings), tuple(result.best)
         result = optimise(pieces, 40, algorithm, budget=budget, resume=path)
-        assert pieces.strings.pop(check_at) == best
-    assert pieces.strings == whole.strings
+    assert list(dict.fromkeys(pieces.strings)) == list(dict.fromkeys(whole.strings))
     assert comparable(result) == comparable(expected) == comparable(edatui.load(path).result)
-    assert result.extra_calls == 2
+    # Each resumption checks up to three strings, and each earlier end had measured its best twice.
+    assert len(pieces.strings) - len(whole.strings) == result.extra_calls <= 2 * (3 + 2)
 
 
 @every_algorithm
@@ -179,7 +178,7 @@ def test_global_random_state_is_untouched(algorithm):
 def test_a_tiny_space_ends_the_run(algorithm):
     f = Logged(rugged(4))
     result = optimise(f, 4, algorithm, budget=1000)
-    assert len(f.values) <= 17
+    assert len(f.values) <= 16 + 3
     assert result.stop in ("exhausted", "converged")
 
 
@@ -193,7 +192,7 @@ def test_the_default_finds_a_tiny_space_s_optimum(seed):
 def test_declared_noise_pays_for_repeats(algorithm):
     f = Logged(rugged(4))
     result = optimise(f, 4, algorithm, budget=200, noisy=True)
-    assert 17 < len(f.values) == result.evaluations <= 200
+    assert 19 < len(f.values) == result.evaluations <= 200
 
 
 @every_algorithm
@@ -236,3 +235,13 @@ def test_one_or_two_positions(algorithm, n):
 def test_no_positions():
     with pytest.raises(edatui.InputError, match="positions"):
         edatui.maximize(sum, 0)
+
+
+@every_algorithm
+def test_initial_strings_bound_the_result(algorithm):
+    needle = np.arange(30) % 2
+    starts = [np.zeros(30, int)] * 3 + [needle]
+    f = Logged(lambda x: float((x == needle).all()))
+    result = optimise(f, 30, with_population(algorithm, 4), budget=8, initial=starts)
+    assert result.value == 1 and f.strings[:2] == [(0,) * 30, tuple(needle)]
+    assert f.strings.count((0,) * 30) == 1

@@ -144,18 +144,21 @@ def test_the_time_limit_ends_a_kernel():
 
 
 def test_the_memory_of_strings_is_bounded():
+    costs = []
+
     class Revisitor(edatui.Algorithm):
         def steps(self, search):
             first = search.random_strings(1)
-            for _ in range(16):
+            for _ in range(17):
+                before = search.evaluations
                 search.evaluate(first)
-                search.evaluate(search.random_strings(100_000))
+                costs.append(search.evaluations - before)
+                search.evaluate(search.random_strings(99_999))
                 yield None
-            search.evaluate(first)
 
-    result = edatui.maximize(len, 64, algorithm=Revisitor(), budget=10**7, seed=1)
-    # Beside the check for noise, the first string was paid for again only after 1.5 million more.
-    assert result.evaluations == 1_600_000 + 3
+    edatui.maximize(len, 64, algorithm=Revisitor(), budget=10**7, seed=1)
+    # The first string is paid for again only after 1.5 million others.
+    assert costs == [1, *[0] * 15, 1]
 
 
 def test_a_truth_value_is_no_constraint():

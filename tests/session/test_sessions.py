@@ -39,7 +39,13 @@ def alter(path, *statements, unseal=True):
 def read_whole(path):
     with edatui.load(path) as session:
         frames = [(frame.groups, frame.picture.phase) for frame in session.frames]
-        return session.result.to_json(), frames, list(session.evaluations), session.header.parts
+        return (
+            session.result.to_json(),
+            frames,
+            list(session.evaluations),
+            session.header.parts,
+            list(session.trials),
+        )
 
 
 def test_a_session_holds_the_whole_run_in_one_file(recorded):
@@ -130,11 +136,11 @@ def test_a_disk_that_fills_costs_no_result(tmp_path, monkeypatch, room_returns):
 @pytest.mark.parametrize(
     ("statement", "complaint"),
     [
-        ("PRAGMA user_version = 2", "newer edatui"),
+        ("PRAGMA user_version = 3", "newer edatui"),
         ("PRAGMA application_id = 7", "not an edatui session"),
         ("CREATE VIEW extra AS SELECT 1", "tables were altered"),
         ("UPDATE improvements SET value = 99", "content was altered"),
-        ("DELETE FROM journal", "content was altered"),
+        ("DELETE FROM trials", "content was altered"),
     ],
 )
 def test_a_foreign_or_altered_file_is_refused(copy, statement, complaint):
@@ -186,7 +192,7 @@ JUNK = st.sampled_from([None, -1, 2**70, 1e308, "x", [], [[1]], {"a": 1}, True])
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_forged_record_is_read_or_refused(recorded, copy, data):
     shutil.copy(recorded[0], copy)
-    table = data.draw(st.sampled_from(["run", "frames", "journal"]))
+    table = data.draw(st.sampled_from(["run", "frames", "trials"]))
     with contextlib.closing(sqlite3.connect(copy)) as connection:
         rows = connection.execute(
             f"SELECT rowid, data FROM {table} WHERE length(data) > 4"

@@ -7,8 +7,8 @@ import pytest
 
 import edatui
 from edatui.registry.catalog import default_registry
-from edatui.studies.design import StudyOptions
 from edatui.studies.grid import make_design
+from edatui.studies.options import StudyOptions
 from edatui.studies.runner import Study
 from tests.support import Logged
 
@@ -108,7 +108,7 @@ def test_an_interrupted_study_goes_on_and_pays_only_for_what_is_missing(tmp_path
     assert vars(cell) | {"median_seconds": 0} == vars(expected) | {"median_seconds": 0}
     assert len(second.values) < len(whole.values) - 400
     assert study(third, tmp_path / "cut").cells[0] == cell
-    assert len(third.values) == 1
+    assert len(third.values) <= 3
 
 
 @pytest.mark.parametrize(
@@ -138,9 +138,21 @@ def test_a_single_point_is_plotted_quietly(tmp_path):
 
 def test_an_edited_objective_is_refused(tmp_path, no_plots):
     settings = {"algorithms": "random", "seeds": 2, "budget": 9, "output": tmp_path}
-    edatui.study(edatui.Objective(lambda x: x.sum(), 9), **settings)
+    shift = [0]
+
+    def shifted(x):
+        return x.sum() + shift[0]
+
+    edatui.study(edatui.Objective(shifted, 9), **settings)
+    shift[0] = 1
     with pytest.raises(edatui.InputError, match="has changed"):
-        edatui.study(edatui.Objective(lambda x: x.sum() + 1, 9), **settings)
+        edatui.study(edatui.Objective(shifted, 9), **settings)
+
+    def shifted(x):
+        return x.sum() + x.all()
+
+    with pytest.raises(edatui.InputError, match="objective's code"):
+        edatui.study(edatui.Objective(shifted, 9), **settings)
 
 
 @pytest.mark.parametrize("name", ["runs.csv", "study.sqlite"])

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from edatui.registry.catalog import default_registry
-from edatui.studies.design import StudyOptions
 from edatui.studies.grid import make_design
+from edatui.studies.options import StudyOptions
 from edatui.studies.runner import Study
 from edatui.ui.player import Player
 from edatui.ui.study.screen import StudyApp

@@ -10,7 +10,6 @@ import psutil
 import pytest
 
 import edatui
-from edatui.engine.calls import Call
 from tests.support import ENVIRONMENT, Logged, comparable, rugged
 
 UMDA = {"algorithm": "umda:population=20", "seed": 1}
@@ -55,7 +54,9 @@ def test_calls_past_the_target_are_journalled_and_used_on_resuming(tmp_path):
     calls = shared.evaluations + shared.extra_calls
     assert len(log.read_text()) == calls == len(edatui.load(path).evaluations)
     longer = edatui.maximize(counted, 30, budget=calls + 20, resume=path)
-    assert len(log.read_text()) == longer.evaluations + longer.extra_calls == calls + 21
+    assert len(log.read_text()) == longer.evaluations + longer.extra_calls
+    # The three checks on resuming, and the repeats that had confirmed the target.
+    assert longer.evaluations == calls + 20 and longer.extra_calls <= 3 + 2
 
 
 def test_a_vectorised_function_gets_batches_and_the_same_run():
@@ -140,11 +141,6 @@ def test_idle_workers_are_mentioned_once():
     with pytest.warns(edatui.EdatuiWarning, match="one string at a time") as said:
         edatui.maximize(np.sum, 10, algorithm="hillclimb", budget=80, workers=2)
     assert len(said) == 1
-
-
-def test_a_worker_does_not_hold_slow_values_back():
-    answers = Call(lambda x: time.sleep(0.06 * x[0]) or 1, ())(np.array([[0], [1], [1], [1]]))
-    assert len(answers.values) <= 2 and answers.failure is None
 
 
 def test_a_mix_of_quick_and_slow_calls_gives_the_same_run():

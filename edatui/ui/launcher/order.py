@@ -10,7 +10,7 @@ from edatui.engine.options import Options
 from edatui.engine.plan import make_plan
 from edatui.engine.run import Run
 from edatui.registry.catalog import Registry
-from edatui.registry.spec import build
+from edatui.registry.spec import build_options
 
 SESSION_FOLDER = Path("sessions")
 
@@ -38,7 +38,9 @@ class Order:
         common = {**self.settings, "watched": True}
         common["session_folder"] = None if self.story else SESSION_FOLDER
         problem = registry.problem(self.problem)
-        options = [build(Options, common | {"algorithm": spec}) for spec in self.algorithms]
+        options = [
+            build_options(Options, "run", common | {"algorithm": spec}) for spec in self.algorithms
+        ]
         plans = [make_plan(registry, problem, each) for each in options]
         return [Run(plan) for plan in plans]
 

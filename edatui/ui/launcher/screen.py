@@ -18,7 +18,7 @@ from edatui.core.text import printable
 from edatui.engine.options import Options
 from edatui.engine.plan import DEFAULT_ALGORITHM
 from edatui.registry.catalog import Registry
-from edatui.registry.spec import build
+from edatui.registry.spec import build_options
 from edatui.ui.bars import KeyHints
 from edatui.ui.launcher.chooser import DEFAULT, Chooser
 from edatui.ui.launcher.files import FilePicker, recent_sessions
@@ -135,7 +135,7 @@ class Launcher(Screen[None]):
         assert problem and algorithm, "only a selection can be left to its default"
         if isinstance(problem, FileProblem) and not os.path.isfile(problem.file):
             raise InputError(f"there is no file {problem.file}; f opens a picker")
-        build(Options, self._limits)
+        build_options(Options, "run", self._limits)
         selection = self._selection.component()
         settings = {"selection": selection.spec()} if selection else {}
         return Order(problem.spec(), (algorithm.spec(),), settings | self._limits)

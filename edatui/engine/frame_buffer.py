@@ -18,17 +18,18 @@ _WIDEST_GAP = 1.08
 _NEEDED_FACTOR = 3
 
 
-class Album:
+class FrameBuffer:
     """The search adds frames, and the recording thread takes the changes."""
 
-    def __init__(self, after: int, best_at: int | None, watched: bool) -> None:
+    def __init__(self, last: int, after: int, best_at: int | None, watched: bool) -> None:
+        """New frames come past the count `after`, and replace a `last` one that lies there."""
         self._after = self._kept_at = after
         self._generosity = _WATCHED_FACTOR if watched else 1
         self._spent = self._last_seconds = 0.0
         self._lock = threading.Lock()
         self._new: dict[int, Frame] = {}
         self._dropped: list[int] = []
-        self._passing: set[int] = set()
+        self._passing = {last} if last > after else set()
         self._best_at = best_at
 
     def is_new(self, evaluations: int) -> bool:

@@ -1,0 +1,94 @@
+"""The table of trials as users read it: a sequence of dicts, by id."""
+
+import datetime
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from edatui.core.arrays import Ints
+from edatui.core.space.space import TRIAL_COLUMNS, Space
+from edatui.core.trial_table import Chunk, TrialTable
+
+Row = dict[str, Any]
+
+
+class TrialRows(Sequence[Row]):
+    """Each row has the same keys, and None where it has no value. Rows are made when read."""
+
+    def __init__(
+        self, table: TrialTable | Callable[[], TrialTable], space: Space | None, sign: float
+    ) -> None:
+        self._source, self._space, self._sign = table, space, sign
+
+    @cached_property
+    def _table(self) -> TrialTable:
+        return self._source if isinstance(self._source, TrialTable) else self._source()
+
+    @cached_property
+    def _chunk(self) -> Chunk:
+        return self._table.chunk()
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self._chunk.rows["id"], kind="stable")
+
+    @cached_property
+    def _variables(self) -> list[str]:
+        return list(self._space.names) if self._space else ["string"]
+
+    @cached_property
+    def _measured_columns(self) -> dict[str, str]:
+        """The column of each other number; it never takes the place of another column."""
+        taken = {*self._variables, *TRIAL_COLUMNS}
+        names = self._table.measured_names()
+        return {name: f"measured_{name}" if name in taken else name for name in names}
+
+    @property
+    def columns(self) -> list[str]:
+        id, *others = TRIAL_COLUMNS
+        return [id, *self._variables, *others, *self._measured_columns.values()]
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        if isinstance(index, slice):
+            return list(map(self._row, self._order[index].tolist()))
+        return self._row(self._order[index])
+
+    def _row(self, at: int) -> Row:
+        chunk = self._chunk
+        id, _, value, started, seconds, method = chunk.rows[at].item()
+        string, done = chunk.strings[at], self._sign * value > -math.inf
+        config = self._space.decode(string) if self._space else {"string": string.astype(np.int64)}
+        measured = chunk.measured.get(id, {})
+        return {
+            "id": id,
+            **{name: config.get(name) for name in self._variables},
+            "value": value if done else None,
+            "state": "done" if done else "failed",
+            "seconds": None if math.isnan(seconds) else seconds,
+            "error": None if done else chunk.errors.get(id, f"its value was {value}"),
+            "started": None if math.isnan(started) else _time_of_day(started),
+            "method": chunk.methods[method],
+            **{column: measured.get(name) for name, column in self._measured_columns.items()},
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and self[:] == list(other)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} trials: {', '.join(self.columns)}>"
+
+
+def _time_of_day(seconds: float) -> str:
+    return datetime.datetime.fromtimestamp(seconds, datetime.UTC).isoformat("T", "milliseconds")

@@ -1,0 +1,192 @@
+"""Calls that are made many at a time: by workers, or by a vectorised function."""
+
+import dataclasses
+import math
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from edatui.core.arrays import Floats, Strings
+from edatui.core.door import Status
+from edatui.core.errors import EdatuiWarning
+from edatui.core.trial_table import REPEAT, TrialTable
+from edatui.engine.calls import Outcome
+from edatui.engine.objective_caller import ObjectiveCaller
+from edatui.engine.pace import Pace
+from edatui.engine.plan import Plan
+from edatui.engine.replay import Replay
+from edatui.evaluator.evaluator import Evaluator, Unanswered, scored
+from edatui.evaluator.top_strings import Scored
+from edatui.workers.pools import JobFailure, Workers, start_workers
+
+_POLL_SECONDS = 0.05
+#: With fewer calls than this, a run says nothing of whether its workers had work.
+_FEWEST_CALLS = 10
+
+
+@dataclass(slots=True, eq=False)
+class Request:
+    """A call that was started. Once it has finished, `result` is what `_add` gave."""
+
+    string: Strings
+    turn: int
+    method: int
+    id: int = 0
+    result: tuple[int, float, str | None] | None = None
+
+    @property
+    def order(self) -> float:
+        """Its place in the order of arrival: its row, if the table kept it."""
+        return self.result[0] if self.result and self.result[0] >= 0 else math.inf
+
+
+class BatchCaller(ObjectiveCaller):
+    """Starts all the calls of a batch at once. The evaluator still takes them in order."""
+
+    def __init__(self, plan: Plan, evaluator: Evaluator, table: TrialTable, pace: Pace) -> None:
+        super().__init__(plan, evaluator, table, pace)
+        self._workers: Workers | None = None
+        #: The search's calls that it has not yet been given, by turn; and those it gets next.
+        self._open: dict[int, Request] = {}
+        self._next: deque[Request] = deque()
+        # A climb's first sweep asks for single strings, whatever comes after it.
+        self._singles_left = 3 * plan.objective.n + 20
+
+    def connect(self) -> None:
+        super().connect()
+        self._evaluator.share_batches(lambda strings: self._next.extend(self.submit(strings)))
+        options = self._plan.options
+        if self._plan.uses_workers:
+            task = dataclasses.replace(self._call, decode=None)
+            self._workers = start_workers(task, options.workers, options.scheduler, options.timeout)
+            while not self._workers.ready:
+                self._pace.check_in()
+                self._collect(self._workers, _POLL_SECONDS)
+        if self._plan.algorithm.sequential:
+            self._warn_if_sequential()
+
+    def begin(self, replay: Replay, tell: Callable[[int], None]) -> None:
+        # What was started for an earlier path still goes into the table, outside the new one.
+        for request in self._open.values():
+            request.turn = 0
+        self._open, self._next = {}, deque()
+        super().begin(replay, tell)
+
+    def repeat(self, strings: Strings, method: str = REPEAT) -> Floats:
+        index = self._table.method_index(method)
+        requests = [Request(string, 0, index) for string in strings]
+        for request in requests:
+            if method == REPEAT and (stored := self._replay.repeat(request.string)):
+                request.result = (*stored, None)
+        self._start(requests)
+        values = np.empty(len(strings))
+        for place, request in enumerate(requests):
+            values[place] = self._await(request)
+            self._evaluator.count_repeat(values[place])
+        return values
+
+    @property
+    def width(self) -> int:
+        """How many calls can be under way at once."""
+        return self._workers.size if self._workers else 1
+
+    def submit(self, strings: Strings) -> list[Request]:
+        """Start the search's next calls."""
+        requests = []
+        for string in strings:
+            self._turn += 1
+            stored = self._stored(self._turn, string)
+            result = (*stored, None) if stored else None
+            requests.append(Request(string, self._turn, self._search_method, result=result))
+            self._open[self._turn] = requests[-1]
+        self._start(requests)
+        if len(self._open) > 1:
+            self._singles_left = -1
+        elif self._singles_left > 0:
+            self._singles_left -= 1
+        else:
+            self._warn_if_sequential()
+        return requests
+
+    def answer_next_with(self, request: Request) -> None:
+        self._next.append(request)
+
+    def wait(self) -> None:
+        """Wait a moment for calls to finish. Raises Unanswered if none ever will."""
+        assert self._workers, "without workers, a call has finished once it is started"
+        self._pace.check_in()
+        if self._workers.stalled and self._evaluator.status != Status.RUNNING:
+            raise Unanswered
+        self._collect(self._workers, _POLL_SECONDS)
+
+    def _answer_search(self) -> None:
+        request = self._next.popleft() if self._next else self.submit(self._string[None].copy())[0]
+        self._answer[0] = self._await(request)
+        del self._open[request.turn]
+
+    def _start(self, requests: list[Request]) -> None:
+        new = [request for request in requests if request.result is None]
+        for request in new:
+            request.id = self._table.last_id = self._table.last_id + 1
+        call, workers, size = self._call, self._workers, 1
+        if call.vectorized and not self._plan.options.timeout:
+            size = max(math.ceil(len(new) / self.width), 1)
+        for first in range(0, len(new), size):
+            job = new[first : first + size]
+            strings = np.array([one.string for one in job]) if call.vectorized else job[0].string
+            if workers:
+                workers.submit(job, call.argument(strings))
+            else:
+                self._pace.check_in()
+                self._finish(job, self._pace.call(call, call.argument(strings)))
+
+    def _await(self, request: Request) -> float:
+        while request.result is None:
+            self.wait()
+        row, value = self._take(request.string, *request.result)
+        self._tell(row)
+        return value
+
+    def _collect(self, workers: Workers, wait: float) -> None:
+        for job, outcomes in workers.collect(wait):
+            self._finish(job, outcomes)
+
+    def _finish(self, job: list[Request], outcomes: list[Outcome] | JobFailure) -> None:
+        timed_out = outcomes is JobFailure.TIMED_OUT
+        if isinstance(outcomes, JobFailure):
+            seconds = (self._plan.options.timeout or 0) if timed_out else 0.0
+            outcomes = [Outcome(math.nan, time.time() - seconds, seconds, outcomes.value)] * len(
+                job
+            )
+        for one, outcome in zip(job, outcomes, strict=True):
+            one.result = self._add(one.id, one.turn, one.string, one.method, outcome, not timed_out)
+
+    def wind_down(self, patient: Callable[[], bool]) -> list[Scored]:
+        if workers := self._workers:
+            with workers:
+                workers.drop_waiting()
+                while workers.busy and patient() and not workers.stalled:
+                    self._collect(workers, _POLL_SECONDS)
+                self._collect(workers, 0)
+            self.lost_calls = workers.retries
+            if self._turn > _FEWEST_CALLS:
+                self._warn_if_sequential()
+        finished = [(one.string, one.result) for one in self._open.values() if one.result]
+        first, sign = self._evaluator.evaluations + 1, self._evaluator.sign
+        counted = [(string, value) for string, (_, value, fatal) in finished if not fatal]
+        return [scored(x, value, at, sign) for at, (x, value) in enumerate(counted, first)]
+
+    def _warn_if_sequential(self) -> None:
+        """Say once, unless a batch has been seen, that the workers have nothing to share."""
+        options = self._plan.options
+        if self._singles_left >= 0 and (options.workers > 1 or options.scheduler):
+            message = (
+                f"{self._plan.algorithm.spec()} has asked for one string at a time, which more "
+                "workers cannot speed up; EDAs such as ecga and umda always ask for batches"
+            )
+            warnings.warn(message, EdatuiWarning, stacklevel=2)
+        self._singles_left = -1

@@ -1,0 +1,176 @@
+"""Under noise the best draw is mostly luck, so the best string is found by means."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from edatui.core.arrays import Array, Floats
+from edatui.core.door import Status
+from edatui.core.trial_table import FINAL, REPEAT
+from edatui.engine.estimate import Estimate
+from edatui.engine.objective_caller import ObjectiveCaller
+from edatui.engine.plan import Plan
+from edatui.evaluator.evaluator import Evaluator, scored
+from edatui.evaluator.top_strings import Scored
+
+#: The share of evaluations, and of time, spent on means.
+SHARE = 0.1
+_FEWEST_DRAWS, _MOST_DRAWS = 4, 400
+#: Reviews come when the evaluations have grown by this share, so that they get ever surer.
+_GROWTH = 1 / 3
+#: Draws that all agree, as passes may, show a target to be met only from this number on.
+_TARGET_DRAWS = 20
+#: The chance that one review takes a string that is no better for better than the user's own.
+_BASELINE_DOUBT = 0.01
+
+
+def reserve_for(budget: int) -> int:
+    """The evaluations that a noisy run holds back for its last review."""
+    return min(max(int(budget * SHARE), _FEWEST_DRAWS), _MOST_DRAWS, budget // 2)
+
+
+class NoiseResampler:
+    """Races the luckiest strings, then measures the winner by draws that did not choose it."""
+
+    def __init__(self, plan: Plan, evaluator: Evaluator, caller: ObjectiveCaller) -> None:
+        self._plan, self._evaluator, self._caller = plan, evaluator, caller
+        self._sign, self._method = evaluator.sign, REPEAT
+        #: The best string with its mean, and that mean's draws as scores; one tuple, for readers.
+        self.held: tuple[Scored, Estimate] | None = None
+        #: The user's strings, until one is shown to be beaten.
+        self._baselines: list[Scored] = []
+        self._began_at = self._reviewed_at = 0
+
+    @property
+    def best(self) -> Scored | None:
+        return held[0] if (held := self.held) else None
+
+    @property
+    def due(self) -> int:
+        """The evaluation count at which the next review is due."""
+        if not self.held:
+            return self._evaluator.evaluations + 1
+        searched = self._reviewed_at - self._began_at
+        return self._reviewed_at + int(max(_FEWEST_DRAWS / SHARE, searched * _GROWTH))
+
+    def begin(self, evaluations: int) -> None:
+        self.held, self._began_at, self._reviewed_at = None, evaluations, evaluations
+        self._baselines = []
+
+    def protect(self, strings: Array, scores: Floats) -> None:
+        """Take the user's initial strings, which are given up only for one that is shown better."""
+        given = [
+            Scored(s, self._sign * s, 1, x.astype(np.int64))
+            for x, s in zip(strings, scores, strict=True)
+        ]
+        self._baselines = sorted((one for one in given if one.feasible), key=lambda one: -one.score)
+
+    def adopt(self, string: Scored, values: Floats) -> None:
+        """Report this string with these fresh values, there being no budget for more."""
+        self._hold(string, Estimate.of(self._sign * values))
+
+    def keep_only(self, is_feasible: Callable[[Array], bool]) -> None:
+        """Forget the best strings that only seemed to be feasible."""
+        kept = [
+            one for one in self._evaluator.top.ranked() if one.feasible and is_feasible(one.string)
+        ]
+        self._evaluator.top.replace(kept)
+        self._baselines = [one for one in self._baselines if is_feasible(one.string)]
+        if self.held and not is_feasible(self.held[0].string):
+            self.held = None
+
+    def review_if_due(self) -> None:
+        evaluator = self._evaluator
+        if self.held and evaluator.evaluations < self.due:
+            return
+        wanted = int((evaluator.evaluations - self._reviewed_at) * SHARE)
+        self._review(min(max(wanted, _FEWEST_DRAWS), _MOST_DRAWS, evaluator.room))
+        if self._meets_target():
+            evaluator.end(Status.TARGET)
+
+    def finish(self, calls_left: int, spend_all: bool) -> None:
+        self._method = FINAL
+        usual = min(
+            max(self._evaluator.evaluations // 4, _FEWEST_DRAWS),
+            int(self._evaluator.door["reserve"]),
+        )
+        self._review(calls_left if spend_all else min(calls_left, usual))
+
+    def _meets_target(self) -> bool:
+        """While the mean is at the target but in doubt, and draws are few, it gets more."""
+        target = self._plan.target_score
+        while self.held and target is not None and self.held[1].mean >= target:
+            best, seen = self.held
+            if seen.count >= _TARGET_DRAWS:
+                return seen.mean - seen.margin() >= target
+            more = self._measure(
+                best, min(seen.count, _TARGET_DRAWS - seen.count, self._evaluator.room)
+            )
+            if not more.count:
+                break
+            self._hold(best, seen + more)
+        return False
+
+    def _review(self, draws: int) -> None:
+        end = self._evaluator.evaluations + draws
+
+        def left() -> int:
+            return end - self._evaluator.evaluations
+
+        best, seen = self.held or (None, Estimate())
+        if self._baselines and best is None:
+            best = self._race(self._baselines, draws // 4)
+        lucky = [one for one in self._evaluator.top.ranked() if one.feasible]
+        rivals = [one for one in lucky if best is None or (one.string != best.string).any()]
+        if draws < 1 or not (best or rivals):
+            return
+        if best and rivals and self._baselines and left() >= _FEWEST_DRAWS:
+            winner = self._race(rivals, left() // 3)
+            seen = _renewed(seen, self._measure(best, left() // 2))
+            fresh = self._measure(winner, left())
+            if fresh.exceeds(seen, _BASELINE_DOUBT):
+                best, seen, self._baselines = winner, fresh, []
+        else:
+            winner = self._race([best, *rivals] if best else rivals, left() // 2)
+            fresh = self._measure(winner, left())
+            if fresh.count or best is None:
+                best, seen = winner, _renewed(seen, fresh) if winner is best else fresh
+        self._hold(best, seen)
+        self._reviewed_at = self._evaluator.evaluations
+
+    def _hold(self, string: Scored, seen: Estimate) -> None:
+        if seen.count:
+            value = self._sign * seen.mean
+            self.held = scored(string.string, value, string.found_at, self._sign), seen
+            self._evaluator.top.clear()
+
+    def _race(self, field: list[Scored], draws: int) -> Scored:
+        """Successive halving (Karnin, Koren and Somekh, 2013), among as many as the draws allow."""
+        field = field[: max(draws // 2, 2)]
+        totals = np.zeros(len(field))
+        while len(field) > 1 and draws >= len(field):
+            each = max(draws // math.ceil(math.log2(len(field))) // len(field), 1)
+            draws -= each * len(field)
+            # Scaled down, so that huge values and failures add up without overflow.
+            totals += np.nan_to_num(self._draw(field, each) / 1024, nan=-1e305, posinf=1e305).sum(
+                axis=1
+            )
+            better = np.argsort(-totals, kind="stable")[: math.ceil(len(field) / 2)]
+            field, totals = [field[i] for i in better], totals[better]
+        return field[0]
+
+    def _measure(self, one: Scored, count: int) -> Estimate:
+        scores = self._draw([one], max(count, 0))[0]
+        return Estimate.of(scores[~np.isnan(scores)])
+
+    def _draw(self, field: list[Scored], each: int) -> Floats:
+        """`each` new scores for each string; NaN where there was none."""
+        strings = np.repeat(np.array([one.string for one in field], np.int8), each, axis=0)
+        scores = self._sign * self._caller.repeat(strings, self._method)
+        return np.where(scores > -np.inf, scores, np.nan).reshape(len(field), each)
+
+
+def _renewed(earlier: Estimate, fresh: Estimate) -> Estimate:
+    """All the draws of one string; only the fresh ones, if its level has moved."""
+    return fresh if earlier.exceeds(fresh) or fresh.exceeds(earlier) else earlier + fresh

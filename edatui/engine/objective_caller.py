@@ -1,0 +1,156 @@
+"""Each call of the objective that a kernel does not make: from the table, or in this thread."""
+
+import math
+from collections.abc import Callable
+from time import perf_counter
+
+import numpy as np
+
+from edatui.core.arrays import Floats, Strings
+from edatui.core.door import Status
+from edatui.core.errors import ObjectiveError
+from edatui.core.trial_table import REPEAT, UNCOUNTED, TrialTable
+from edatui.engine.calls import EXACT_INTEGERS, Outcome, as_measurement
+from edatui.engine.failures import describe, objective_failure
+from edatui.engine.pace import Pace
+from edatui.engine.plan import Plan
+from edatui.engine.replay import Diverged, Replay
+from edatui.engine.signals import raised_by_handler
+from edatui.evaluator.evaluator import Evaluator, Unanswered
+from edatui.evaluator.top_strings import Scored
+
+_PLAIN_NUMBERS = {float, int, np.float64, np.int64}
+_EXACT = float(EXACT_INTEGERS)
+
+
+class ObjectiveCaller:
+    """Turns the evaluator's questions into trials. Each call that it makes becomes a row."""
+
+    _replay: Replay
+    _tell: Callable[[int], None]
+
+    def __init__(self, plan: Plan, evaluator: Evaluator, table: TrialTable, pace: Pace) -> None:
+        self._plan, self._evaluator, self._table, self._pace = plan, evaluator, table, pace
+        self._call = plan.calls[0]
+        self._string, self._answer = evaluator.string, evaluator.answer
+        self._turn = 0
+        self._search_method = table.method_index(plan.algorithm_name)
+        self._penalty: float | None = None
+        #: Calls that gave no trial: those that were lost with a worker.
+        self.lost_calls = 0
+
+    def connect(self) -> None:
+        self._evaluator.listen("on_objective", self._answer_search)
+
+    def begin(self, replay: Replay, tell: Callable[[int], None]) -> None:
+        """For a search from its start. `tell` is given the row of each value that it gets."""
+        self._replay, self._tell, self._turn = replay, tell, 0
+
+    def set_method(self, name: str) -> None:
+        """Name the method that proposes the search's next strings."""
+        self._search_method = self._table.method_index(name)
+
+    def repeat(self, strings: Strings, method: str = REPEAT) -> Floats:
+        """Measure strings again, past the cache. The calls count as evaluations."""
+        values = np.empty(len(strings))
+        for index, string in enumerate(strings):
+            stored = self._replay.repeat(string) if method == REPEAT else None
+            row, values[index] = stored or self._measure(
+                string, 0, self._table.method_index(method)
+            )
+            self._tell(row)
+            self._evaluator.count_repeat(values[index])
+        self._evaluator.forget_partials()
+        return values
+
+    def wind_down(self, patient: Callable[[], bool]) -> list[Scored]:
+        """End any calls under way, and give those that the search never took."""
+        return []
+
+    def _answer_search(self) -> None:
+        self._turn = turn = self._turn + 1
+        stored = self._stored(turn, self._string) if turn <= self._replay.last_turn else None
+        row, self._answer[0] = stored or self._measure(self._string, turn, self._search_method)
+        if row >= 0:
+            self._tell(row)
+
+    def _stored(self, turn: int, string: Strings) -> tuple[int, float] | None:
+        self._pace.check_in()
+        try:
+            return self._replay.turn(turn, string)
+        except Diverged:
+            self._evaluator.end(Status.DIVERGED)
+            raise Unanswered from None
+
+    def _measure(self, string: Strings, turn: int, method: int) -> tuple[int, float]:
+        """Call the objective, and give the trial's row and value."""
+        call, pace, table = self._call, self._pace, self._table
+        if (started := perf_counter()) > pace.due:
+            pace.check_in()
+            started = perf_counter()
+        table.last_id = id = table.last_id + 1
+        measured = None
+        try:
+            # `pace.call` and `call.one` are written out, since a call costs so little else.
+            pace.calling = True
+            argument = call.decode(string) if call.decode else string.astype(np.int64)
+            value = call.function(argument, *call.data) if call.data else call.function(argument)
+            pace.calling = False
+            if type(value) in _PLAIN_NUMBERS and abs(near := float(value)) < _EXACT:
+                value = near
+            else:
+                value, measured = as_measurement(value)
+        except (Exception, SystemExit) as error:
+            pace.calling = False
+            if pace.interrupted or raised_by_handler(error):
+                raise KeyboardInterrupt if pace.interrupted else error from None
+            outcome = Outcome(
+                math.nan, table.epoch + started, perf_counter() - started, describe(error)
+            )
+            return self._take(string, *self._add(id, turn, string, method, outcome), error)
+        if pace.signalled:
+            raise KeyboardInterrupt
+        seconds, started = perf_counter() - started, table.epoch + started
+        if type(value) is not float:
+            outcome = Outcome(value, started, seconds, None, measured)
+            return self._take(string, *self._add(id, turn, string, method, outcome))
+        return table.add(
+            id, turn, string.tobytes(), value, started, seconds, method, None, measured
+        ), value
+
+    def _add(
+        self, id: int, turn: int, string: Strings, method: int, outcome: Outcome, fatal: bool = True
+    ) -> tuple[int, float, str | None]:
+        """Add a trial. Gives its row, its value and, if the run cannot go on, the reason."""
+        value, started, seconds, error, measured = outcome
+        reason = error if fatal and not self._plan.options.keep_going else None
+        if type(value) is not float and (reason := self._refusal(value)):
+            value, error = math.nan, reason
+        turn = UNCOUNTED if reason else turn
+        row = self._table.add(
+            id, turn, string.tobytes(), float(value), started, seconds, method, error, measured
+        )
+        return row, float(value), reason
+
+    def _take(
+        self,
+        string: Strings,
+        row: int,
+        value: float,
+        reason: str | None,
+        cause: BaseException | None = None,
+    ) -> tuple[int, float]:
+        if reason:
+            cause = cause or ObjectiveError(reason)
+            raise objective_failure("objective", self._plan.objective, string, cause)
+        return row, value
+
+    def _refusal(self, whole: float) -> str | None:
+        """For an int that no float equals. One may serve as a penalty, such as sys.maxsize."""
+        if -(2**1023) < whole * int(self._evaluator.sign) < 0 and self._penalty in (None, whole):
+            self._penalty = whole
+            return None
+        return (
+            f"it returned a whole number of {int(whole).bit_length()} bits, and values are floats, "
+            "which are exact only up to 2**53; subtract the constant part, or return a float"
+        )
