@@ -28,7 +28,7 @@ SECTIONS = {
         _key("p", "pause_search", "Pause it, or go on"),
         _key("s", "stop_search", "Stop it and stay here"),
         _key("l", "output", "Show what it printed"),
-        _key("c", "copy_best", "Copy the best string"),
+        _key("c", "copy_best", "Copy the best string or configuration"),
         _key("q", "app.quit", "Quit, with the result"),
     ],
     "Panels": [

@@ -9,7 +9,6 @@ from textual.binding import BindingType
 from textual.screen import Screen
 
 from edatui.core.errors import InputError
-from edatui.core.text import format_string
 from edatui.engine.run import Run
 from edatui.registry.catalog import Registry
 from edatui.session.reader import Session
@@ -229,8 +228,9 @@ class Player(Screen[None]):
         track = self._focused_track
         string, _ = track.leader_at(self.playhead.cursor)
         if string is not None:
-            self.app.copy_to_clipboard(format_string(string, track.symbols))
-            self._app.notice("The best string was sent to the terminal's clipboard.")
+            self.app.copy_to_clipboard(track.text_to_copy(string))
+            what = "configuration" if track.space else "string"
+            self._app.notice(f"The best {what} was sent to the terminal's clipboard.")
 
     def action_pause_search(self) -> None:
         for run in self._searching:

@@ -1,11 +1,15 @@
 """A session as the player reads it, with what is worth remembering between two paints."""
 
-from functools import cached_property, lru_cache
+import json
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
+from rich.cells import cell_len
 
 from edatui.core.arrays import Array, Ints, Strings
 from edatui.core.picture import Picture
+from edatui.core.space.domains import Texts
+from edatui.core.text import format_string
 from edatui.session.reader import Session
 from edatui.session.records import Frame
 
@@ -17,6 +21,10 @@ _NO_FRAME = Frame(0, 0, 0.0, None, None, None, None, Picture(np.zeros((0, 2))))
 class Track:
     def __init__(self, session: Session) -> None:
         self.session, self.header = session, session.header
+        self.space = self.header.space
+        #: A name for each position, if the problem has them.
+        self.labels = self.space.labels if self.space else self.header.labels
+        self.value_width = cache(self._value_width)
         self.symbols = int(self.header.alphabet.max())
         self._frame = lru_cache(2)(session.frame_at)
         #: The most frames whose probabilities can be remembered.
@@ -78,7 +86,38 @@ class Track:
         return frame.string, frame.best
 
     def name_of(self, position: int) -> str:
-        return self.header.labels[position] if self.header.labels else str(position)
+        return self.labels[position] if self.labels else str(position)
+
+    def names_of(self, positions: list[int]) -> list[str]:
+        """With a space, a variable that has several of the positions is named once."""
+        return self.space.variables_of(positions) if self.space else [*map(self.name_of, positions)]
+
+    def symbol_name(self, position: int, symbol: int) -> str:
+        return self.space.symbol_name(position, symbol) if self.space else str(symbol)
+
+    def _value_width(self, position: int) -> int:
+        """The cells that the position's longest symbol name takes."""
+        symbols = range(self.header.alphabet[position])
+        return max(cell_len(self.symbol_name(position, symbol)) for symbol in symbols)
+
+    @cached_property
+    def letters(self) -> str | None:
+        """Each symbol's letter, where a string is one text that can be drawn a letter to a cell."""
+        domain, *others = self.space.domains.values() if self.space else [None]
+        if others or not isinstance(domain, Texts) or len(domain.letters) != self.symbols:
+            return None
+        narrow = all(letter.isprintable() and cell_len(letter) == 1 for letter in domain.letters)
+        return domain.letters if narrow and domain.block.factors == self.header.n else None
+
+    @property
+    def has_variables(self) -> bool:
+        """Whether a string reads better as names and values than as a row of symbols."""
+        return self.space is not None and self.letters is None
+
+    def text_to_copy(self, string: Strings) -> str:
+        if self.space is None:
+            return format_string(string, self.symbols)
+        return json.dumps(self.space.stored(self.space.decode(string)), ensure_ascii=False)
 
     @cached_property
     def parts(self) -> list[frozenset[int]]:

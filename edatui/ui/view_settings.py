@@ -33,9 +33,8 @@ class ViewSettings:
 
     def column(self, order: Ints) -> int | None:
         """Where the inspected position stands."""
-        if self.position is None or self.position >= len(order):
-            return None
-        return int((order == self.position).argmax())
+        found = order == self.position if self.position is not None else order[:0]
+        return int(found.argmax()) if found.any() else None
 
     def magnify(self, n: int, steps: int) -> None:
         self.zoom = min(max(self.zoom + steps, 0), (n // _FEWEST_IN_VIEW // 2).bit_length())

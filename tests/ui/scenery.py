@@ -1,6 +1,7 @@
 """Sessions made by hand, so that no change to an algorithm moves them, and a way to drive apps."""
 
 import asyncio
+import dataclasses
 import time
 
 import numpy as np
@@ -10,8 +11,10 @@ from edatui.core.picture import flatten, take_picture
 from edatui.session.reader import Session
 from edatui.session.records import Frame, Header, Progress, Standing
 from edatui.session.writer import Update, Writer
+from edatui.ui.palette import DARK
 from edatui.ui.player import Player
 from edatui.ui.screenshot import lines_of
+from edatui.ui.view_settings import ViewSettings
 from edatui.ui.viewer import Viewer
 
 N = 12
@@ -90,6 +93,12 @@ def recorded(shape="partition", steps=8, path=None, view=None, **about):
     view = SHAPES[shape] | (view or {})
     write(writer, [frame(step, head.n, symbols, **view) for step in range(1, steps + 1)])
     return Session(writer.store)
+
+
+def drawn(kind, session, size=(70, 16), palette=DARK, **settings):
+    canvas, scene = edatui.Canvas(*size, palette), edatui.Scene.at_end(session)
+    kind().draw(canvas, dataclasses.replace(scene, settings=ViewSettings(**settings)))
+    return str(canvas)
 
 
 def viewer(*sessions, at=10**9, registry=None, **options):

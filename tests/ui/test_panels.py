@@ -1,4 +1,3 @@
-import dataclasses
 import warnings
 
 import numpy as np
@@ -16,9 +15,8 @@ from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
 from edatui.ui.panels.strings import Strings
 from edatui.ui.panels.structure import Structure
-from edatui.ui.view_settings import ViewSettings
 from tests.support import ALGORITHMS
-from tests.ui.scenery import BLOCKS, PARTS, SHAPES, frame, header, recorded, write
+from tests.ui.scenery import BLOCKS, PARTS, SHAPES, drawn, frame, header, recorded, write
 
 SESSIONS = [
     *(recorded(shape) for shape in SHAPES),
@@ -26,12 +24,6 @@ SESSIONS = [
     recorded("none", n=700, symbols=3, labels=[f"名{i}" for i in range(700)], sense="min"),
     recorded("none", n=30, symbols=127, parts=[], view={"population": None}),
 ]
-
-
-def drawn(kind, session, size=(70, 16), palette=DARK, **settings):
-    canvas, scene = edatui.Canvas(*size, palette), edatui.Scene.at_end(session)
-    kind().draw(canvas, dataclasses.replace(scene, settings=ViewSettings(**settings)))
-    return str(canvas)
 
 
 @pytest.mark.parametrize("session", SESSIONS)

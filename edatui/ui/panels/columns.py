@@ -1,5 +1,7 @@
 """How positions share the width of a panel: several to a column, or several columns to each."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from edatui.core.arrays import Array, Ints
@@ -28,6 +30,9 @@ class Columns:
         self._starts = -(-np.arange(self._bins) * count // self._bins)
         self._sizes = np.diff(self._starts, append=count)
         self._sorted = settings.by_part
+        self._name_of: Callable[[int], str] = (
+            scene.track.name_of if scene.track.has_variables else str
+        )
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -74,8 +79,8 @@ class Columns:
             canvas.text(GUTTER + 1, y, " sorted by true part ", palette.muted)
         else:
             for mark in map(int, round_ticks(window.start, window.stop - 1, self.width // 9, 1)):
-                x = self._x_of(mark)
-                if x >= free and x + len(str(mark)) <= GUTTER + self.width:
-                    free = canvas.text(x, y, str(mark), palette.muted) + 1
+                x, name = self._x_of(mark), self._name_of(mark)
+                if x >= free and x + len(name) <= GUTTER + self.width:
+                    free = canvas.text(x, y, name, palette.muted) + 1
         if self._inspected is not None:
             canvas.text(self._x_of(self._inspected), y, "▲", palette.text, bold=True)

@@ -12,6 +12,7 @@ from edatui.ui.panels import diagrams, shapes
 from edatui.ui.panels.structure import Structure
 
 Drawing = Callable[[Canvas, Structure], None]
+_NAMELESS = (diagrams.draw_dendrogram, diagrams.draw_arcs, shapes.draw_matrix)
 
 
 class Linkage(Panel):
@@ -35,7 +36,8 @@ class Linkage(Panel):
         views = _views(structure)
         drawing = views[scene.settings.linkage_view % len(views)]
         side = 2 * body.height
-        if structure.has_matrix and side >= 16 and body.width >= side + 36:
+        least = 50 if structure.track.has_variables else 36
+        if structure.has_matrix and side >= 16 and body.width >= side + least:
             views = [view for view in views if view is not shapes.draw_matrix] or [
                 shapes.draw_missed_parts
             ]
@@ -46,7 +48,7 @@ class Linkage(Panel):
 
 
 def _views(structure: Structure) -> list[Drawing]:
-    """The drawings that this model allows, its own shape first."""
+    """The drawings that this model allows, its own shape first unless that hides names."""
     picture = structure.picture
     offers: list[tuple[Drawing, object]] = [
         (shapes.draw_grammar, picture.facts.get("grammar")),
@@ -54,9 +56,13 @@ def _views(structure: Structure) -> list[Drawing]:
         (diagrams.draw_arcs, structure.edges),
         (diagrams.draw_edge_list, structure.edges),
         (shapes.draw_groups, structure.groups),
+        (shapes.draw_strongest_pairs, structure.has_matrix and structure.track.has_variables),
         (shapes.draw_matrix, structure.has_matrix),
     ]
-    return [drawing for drawing, possible in offers if possible] or [shapes.draw_missed_parts]
+    views = [drawing for drawing, possible in offers if possible]
+    if structure.track.has_variables:
+        views.sort(key=lambda view: view in _NAMELESS)
+    return views or [shapes.draw_missed_parts]
 
 
 def _draw_heading(canvas: Canvas, structure: Structure, position: int | None) -> None:

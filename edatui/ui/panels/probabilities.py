@@ -1,5 +1,6 @@
 """Each position's probabilities now, as bars, and over the whole run, as a heat map."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,11 @@ from edatui.ui.figures import brief
 from edatui.ui.palette import Palette, blend
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.columns import GUTTER, Columns
+from edatui.ui.panels.variables import PositionRows
 from edatui.ui.track import Track
+
+# With more positions than this in view, a heat map says more than a list of their names.
+_MOST_NAMED = 200
 
 
 class Probabilities(Panel):
@@ -22,31 +27,48 @@ class Probabilities(Panel):
         #: The colours of the frames in the heat map, by evaluation count, and what they hold for.
         self._rows: dict[int, Ints] = {}
         self._rows_key: object = None
+        self._named: PositionRows | None = None
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         self._width = canvas.width
         columns = Columns(scene, canvas.width)
-        _draw_heading(canvas, scene, columns)
+        self._named = None
+        if scene.track.has_variables and len(columns.positions) <= _MOST_NAMED:
+            _draw_heading(canvas, scene, [[("the likeliest values", canvas.palette.text)]], "")
+            self._draw_named(canvas.part(1, 1, canvas.width - 2), scene, columns.positions)
+            return
+        _draw_heading(canvas, scene, _key(scene.track, canvas.palette), columns.caption())
         height = max((canvas.height - 2) // 3, 2) if canvas.height > 5 else canvas.height - 1
         _draw_bars(canvas, scene, columns, height)
         if canvas.height > 5:
             columns.draw_ruler(canvas, 1 + height)
             self._draw_history(canvas.part(0, height + 2), scene, columns)
 
-    def _draw_history(self, canvas: Canvas, scene: Scene, columns: Columns) -> None:
-        palette, track = canvas.palette, scene.track
-        counts = _history_counts(track, 2 * canvas.height)
-        known = self._rows if self._rows_key == (columns.key, palette) else {}
-        self._rows_key = columns.key, palette
+    def _history(
+        self, scene: Scene, counts: Ints, palette: Palette, view: Columns | Ints
+    ) -> tuple[Ints, int]:
+        """A row of colours for each count, and how many of the rows the cursor has reached."""
+        key = view.key if isinstance(view, Columns) else view.tobytes(), palette
+        known, self._rows_key = self._rows if self._rows_key == key else {}, key
         self._rows = {
             count: known[count]
             if count in known
-            else _colours(track.probabilities(count), track, columns, palette)
+            else _colours(scene.track.probabilities(count), scene.track, view, palette)
             for count in dict.fromkeys(counts.tolist())
         }
         pixels = np.array([self._rows[count] for count in counts.tolist()])
         shown = max(int(np.searchsorted(counts, scene.frame.evaluations, side="right")), 1)
         pixels[shown:] = palette.background
+        return pixels, shown
+
+    def _draw_named(self, canvas: Canvas, scene: Scene, positions: Ints) -> None:
+        self._named = rows = PositionRows(canvas, scene, positions)
+        counts = _history_counts(scene.track, rows.history_cells)
+        rows.draw(self._history(scene, counts, canvas.palette, rows.positions)[0].T)
+
+    def _draw_history(self, canvas: Canvas, scene: Scene, columns: Columns) -> None:
+        palette, counts = canvas.palette, _history_counts(scene.track, 2 * canvas.height)
+        pixels, shown = self._history(scene, counts, palette, columns)
         columns.area(canvas, 0, canvas.height).pixels(pixels)
         now = (shown - 1) // 2
         canvas.part(width=GUTTER).flush_right(0, (f"{_gutter_label(counts[0])} ", palette.muted))
@@ -56,7 +78,10 @@ class Probabilities(Panel):
         )
 
     def clicked(self, x: int, y: int, scene: Scene) -> None:
-        scene.settings.position = Columns(scene, self._width).position_at(x)
+        if self._named:
+            scene.settings.position = self._named.position_at(x - 1, y - 1)
+        else:
+            scene.settings.position = Columns(scene, self._width).position_at(x)
 
 
 def _gutter_label(count: int) -> str:
@@ -75,12 +100,14 @@ def _history_counts(track: Track, rows: int) -> Ints:
     return track.counts[track.index_at(wanted)]
 
 
-def _colours(table: Array, track: Track, columns: Columns, palette: Palette) -> Ints:
-    """For each bin: the colour of its likeliest symbol, as strong as its positions are decided."""
-    table, sizes = table[columns.positions], track.header.alphabet[columns.positions].astype(int)
+def _colours(table: Array, track: Track, view: Columns | Ints, palette: Palette) -> Ints:
+    """For each bin or position: the colour of its likeliest symbol, as strong as it is decided."""
+    positions = view.positions if isinstance(view, Columns) else view
+    mean: Callable[[Array], Array] = view.mean if isinstance(view, Columns) else np.asarray
+    table, sizes = table[positions], track.header.alphabet[positions].astype(int)
     decided = np.where(sizes > 1, (_likeliest(table) * sizes - 1) / np.maximum(sizes - 1, 1), 1)
-    hues = palette.hue(columns.mean(table).argmax(1) if _has_hues(track, palette) else 1)
-    return np.asarray(blend(palette.neutral, hues, columns.mean(decided).clip(0) ** 0.8))
+    hues = palette.hue(mean(table).argmax(1) if _has_hues(track, palette) else 1)
+    return np.asarray(blend(palette.neutral, hues, mean(decided).clip(0) ** 0.8))
 
 
 def _likeliest(table: Array) -> Array:
@@ -111,26 +138,31 @@ def _draw_bars(canvas: Canvas, scene: Scene, columns: Columns, height: int) -> N
         canvas.text(GUTTER - 2, height, "0", palette.muted)
 
 
-def _draw_heading(canvas: Canvas, scene: Scene, columns: Columns) -> None:
+def _draw_heading(canvas: Canvas, scene: Scene, key: list[list[Span]], caption: str) -> None:
     palette, track, position = canvas.palette, scene.track, scene.settings.position
     if position is not None and position < track.header.n:
         row = scene.frame.probabilities[position, : track.header.alphabet[position]]
-        label = f" {track.name_of(position)}" if track.header.labels else ""
-        x = canvas.text(1, 0, f"position {position}{label}", bold=True)
+        label = f" {track.name_of(position)}" if track.labels else ""
+        x = canvas.text(
+            1, 0, label[1:] if track.space else f"position {position}{label}", bold=True
+        )
         for symbol in sorted(np.argsort(-row, kind="stable")[:8].tolist()):
-            x = canvas.text(x, 0, f"  P({symbol}) {row[symbol]:.2f}", palette.hue(symbol))
+            name = track.symbol_name(position, symbol)
+            x = canvas.text(x, 0, f"  P({name}) {row[symbol]:.2f}", palette.hue(symbol))
         return
     entropy = scene.session.timeline["entropy"][track.index_at(scene.frame.evaluations)]
     end = canvas.flush_right(0, ("entropy ", palette.muted), (f"{entropy:.2f} bits ", palette.text))
-    items: list[list[Span]] = [[("P(likeliest symbol)", palette.text)]]
-    if _has_hues(track, palette):
-        subject = "P(1)" if track.symbols == 2 else "P"
-        items = [[(subject, palette.text)], _symbol_key(track.symbols, palette)]
-    notes = f"of the {scene.frame.picture.source}", columns.caption()
-    items += [[(note, palette.muted)] for note in notes if note]
-    canvas.part(width=end - 1).items(1, 0, items)
+    notes = f"of the {scene.frame.picture.source}", caption
+    canvas.part(width=end - 1).items(1, 0, key + [[(n, palette.muted)] for n in notes if n])
 
 
-def _symbol_key(symbols: int, palette: Palette) -> list[Span]:
+def _key(track: Track, palette: Palette) -> list[list[Span]]:
+    """What the bars show, and each symbol's colour."""
+    if not _has_hues(track, palette):
+        return [[("P(likeliest symbol)", palette.text)]]
+    names = track.letters or range(track.symbols)
     swatches = " █░▓" if palette.plain else "■" * len(palette.hues)
-    return [(f"{swatches[symbol]}{symbol} ", palette.hue(symbol)) for symbol in range(symbols)]
+    return [
+        [(f"P({names[1]})" if track.symbols == 2 else "P", palette.text)],
+        [(f"{swatches[symbol]}{name} ", palette.hue(symbol)) for symbol, name in enumerate(names)],
+    ]

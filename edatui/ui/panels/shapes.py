@@ -47,15 +47,18 @@ def _setting(positions: list[int], structure: Structure, palette: Palette) -> li
     if structure.best is None or structure.track.symbols > 10 or len(positions) > _MOST_LISTED:
         return []
     symbols = structure.best[positions].tolist()
-    return [(" = ", palette.muted), *((str(s), palette.hue(s)) for s in symbols)]
+    names = map(structure.track.symbol_name, positions, symbols)
+    gap = " " * structure.track.has_variables
+    spans = [(name + gap, palette.hue(symbol)) for name, symbol in zip(names, symbols, strict=True)]
+    return [(" = ", palette.muted), *spans]
 
 
 def listed(positions: list[int], structure: Structure, padded: bool = False) -> str:
     track = structure.track
-    digits = len(str(track.header.n - 1)) if padded and not track.header.labels else 0
-    names = [track.name_of(position).rjust(digits) for position in positions[:_MOST_LISTED]]
-    rest = len(positions) - len(names)
-    return (", " if track.header.labels else " ").join(names) + (f" +{rest}" if rest else "")
+    digits = len(str(track.header.n - 1)) if padded and not track.labels else 0
+    names = [name.rjust(digits) for name in track.names_of(positions[:_MOST_LISTED])]
+    rest = max(len(positions) - _MOST_LISTED, 0)
+    return (", " if track.labels else " ").join(names) + (f" +{rest}" if rest else "")
 
 
 def _marked(mark: str, positions: list[int], structure: Structure, canvas: Canvas) -> str:
@@ -100,6 +103,18 @@ def draw_matrix(canvas: Canvas, structure: Structure) -> None:
         canvas.part(width=side).flush_right(side // 2, (caption, canvas.palette.muted))
 
 
+def draw_strongest_pairs(canvas: Canvas, structure: Structure) -> None:
+    """The matrix by name: each pair's dependency, as a share of the strongest."""
+    matrix, positions = structure.picture.dependency, structure.picture.dependency_positions
+    assert matrix is not None and positions is not None
+    canvas.text(0, 0, "the strongest dependencies", canvas.palette.muted)
+    rows, columns = np.nonzero(np.triu(matrix))
+    strongest = np.argsort(-matrix[rows, columns].astype(int), kind="stable")[: canvas.height]
+    for y, (row, column) in enumerate(zip(rows[strongest], columns[strongest], strict=True), 1):
+        x = canvas.text(0, y, f"{matrix[row, column] / matrix.max():4.0%} ", canvas.palette.muted)
+        canvas.text(x, y, listed(positions[[row, column]].tolist(), structure))
+
+
 def draw_grammar(canvas: Canvas, structure: Structure) -> None:
     """The rules that explain the most: how likely each is, where it starts, and its symbols."""
     palette, track = canvas.palette, structure.track
@@ -111,6 +126,10 @@ def draw_grammar(canvas: Canvas, structure: Structure) -> None:
     for index, rule in enumerate(rules[: most_items(canvas)]):
         symbols = format_string(np.array(rule["symbols"]), track.symbols)
         start = str(rule["start"]).rjust(len(str(track.header.n)))
+        if track.space:
+            positions = range(rule["start"], track.header.n)[:40]
+            names = map(track.symbol_name, positions, rule["symbols"])
+            start, symbols = track.name_of(rule["start"]), (" " * track.has_variables).join(names)
         items.append([(f"{rule['probability']:4.0%} {start}▸{symbols[:40]}", palette.hue(index))])
     draw_list(canvas, items, len(rules))
 
@@ -119,7 +138,8 @@ def draw_missed_parts(canvas: Canvas, structure: Structure) -> None:
     """For a model with no linkage: what there was to find."""
     parts, palette = structure.track.parts, canvas.palette
     if not parts or canvas.height < 4:
-        canvas.message("No positions are linked.")
+        linked = "variables" if structure.track.has_variables else "positions"
+        canvas.message(f"No {linked} are linked.")
         return
     lines = ["No positions are linked,", "so these parts are missed:"]
     if canvas.width > 60:

@@ -1,5 +1,7 @@
 """The best string so far, and a sample of the population."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from edatui.core.arrays import Array, Ints
@@ -9,6 +11,7 @@ from edatui.ui.figures import brief, counted
 from edatui.ui.palette import Palette
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.columns import GUTTER, Columns
+from edatui.ui.panels.variables import draw_config
 
 
 class Strings(Panel):
@@ -25,9 +28,18 @@ class Strings(Panel):
         if best is None:
             canvas.message("No string has had a value.")
             return
-        columns, changed = Columns(scene, canvas.width), _last_change(scene, best, value)
-        _draw_heading(canvas, scene, value, changed)
-        y = 1 + _draw_best(canvas.part(0, 1), scene, best, changed, columns)
+        track, columns = scene.track, Columns(scene, canvas.width)
+        before = _earlier_best(scene, best, value)
+        if track.space and track.has_variables:
+            texts, earlier = track.space.texts(best), track.space.texts(before)
+            names = [name for name, text in texts.items() if earlier.get(name) != text]
+            _draw_heading(canvas, scene, value, len(names), [])
+            y = 1 + draw_config(canvas.part(1, 1, canvas.width - 2), texts, names)
+        else:
+            changed = np.asarray(best != before)
+            names = track.names_of(np.flatnonzero(changed)[:20].tolist()) if track.labels else []
+            _draw_heading(canvas, scene, value, int(changed.sum()), names)
+            y = 1 + _draw_best(canvas.part(0, 1), scene, best, changed, columns)
         rest = canvas.part(0, y + (canvas.height > 14))
         if (sample := scene.frame.picture.sample) is not None and rest.height > 1:
             _draw_sample(rest, scene, columns, best)
@@ -45,32 +57,34 @@ def _past(scene: Scene) -> Array:
     return rows.compress(np.isfinite(rows["best"]) & (rows["evaluations"] <= scene.cursor))
 
 
-def _last_change(scene: Scene, best: Array, value: float | None) -> Array:
-    """Where it differs from the best string of the last frame that had another value."""
+def _earlier_best(scene: Scene, best: Array, value: float | None) -> Array:
+    """The best string of the last frame that had another value, or else `best`."""
     past = _past(scene)
     worse = past["evaluations"][past["best"] != value]
     before = scene.track.best_string(int(worse[-1])) if worse.size else None
-    return np.asarray(best != (best if before is None else before))
+    return best if before is None else before
 
 
-def _draw_heading(canvas: Canvas, scene: Scene, value: float | None, changed: Array) -> None:
+def _draw_heading(
+    canvas: Canvas, scene: Scene, value: float | None, changes: int, names: list[str]
+) -> None:
     palette = canvas.palette
     x = canvas.text(1, 0, "best ", palette.muted)
     x = canvas.text(x, 0, "infeasible" if value is None else format_value(value), bold=True)
     if value != scene.track.best_at(scene.cursor):
         x = canvas.text(x, 0, f" at {brief(scene.frame.evaluations)}", palette.muted)
-    if changed.any():
-        x = canvas.text(x + 2, 0, f"{int(changed.sum()):,} changed", palette.good, bold=True)
-    if scene.track.header.labels and changed.any():
-        names = ", ".join(map(scene.track.name_of, np.flatnonzero(changed)[:20].tolist()))
-        canvas.text(x, 0, f": {names}", palette.muted)
+    if changes:
+        x = canvas.text(x + 2, 0, f"{changes:,} changed", palette.good, bold=True)
+    if names:
+        canvas.text(x, 0, f": {', '.join(names)}", palette.muted)
 
 
 def _draw_best(canvas: Canvas, scene: Scene, best: Array, changed: Array, columns: Columns) -> int:
     """In figures if they fit, or else as a ribbon. Returns the number of lines used."""
     palette, symbols = canvas.palette, scene.track.symbols
     best, changed = best[columns.positions], changed[columns.positions]
-    digits = len(str(symbols - 1))
+    digits = 1 if scene.track.letters else len(str(symbols - 1))
+    texts = scene.track.letters or [f"{symbol:>{digits}}" for symbol in range(symbols)]
     pitch = digits + (digits > 1)
     lines = -(-len(best) // max((canvas.width - GUTTER - 1) // pitch, 1))
     if lines > max(min(canvas.height // 2, canvas.height // 3 + 1), 1):
@@ -86,18 +100,18 @@ def _draw_best(canvas: Canvas, scene: Scene, best: Array, changed: Array, column
             spots = columns.middles - (digits - 1) // 2
         if lines > 1:
             _label(canvas, y, brief(columns.start + y * across))
-        _write(canvas.part(GUTTER, y, height=1), spots, best[piece], changed[piece], digits)
+        _write(canvas.part(GUTTER, y, height=1), spots, best[piece], changed[piece], texts)
     return lines
 
 
-def _write(line: Canvas, spots: Ints, symbols: Array, changed: Array, digits: int) -> None:
-    palette = line.palette
+def _write(line: Canvas, spots: Ints, symbols: Array, changed: Array, texts: Sequence[str]) -> None:
+    palette, digits = line.palette, len(texts[0])
     if not line.height or spots.max(initial=0) + digits > line.width:
         return
-    text = "".join(f"{symbol:>{digits}}" for symbol in symbols.tolist())
+    text = "".join(texts[symbol] for symbol in symbols.tolist())
     cells, marked = (spots[:, None] + np.arange(digits)).ravel(), changed.repeat(digits)
-    line.cells[GLYPH, 0, cells], line.cells[BOLD, 0, cells] = list(text.encode()), marked
-    hues = palette.hue(symbols).repeat(digits) if digits == 1 else palette.text
+    line.cells[GLYPH, 0, cells], line.cells[BOLD, 0, cells] = list(map(ord, text)), marked
+    hues = palette.hue(symbols) if len(texts) <= 10 else palette.text
     line.cells[INK, 0, cells] = np.where(marked, palette.text, hues)
     line.cells[PAPER, 0, cells[marked]] = palette.faded(palette.good, 0.4)
 

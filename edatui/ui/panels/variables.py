@@ -1,0 +1,120 @@
+"""Drawings that name a space's variables and their values."""
+
+import numpy as np
+from rich.cells import cell_len, chop_cells
+
+from edatui.core.arrays import Ints
+from edatui.ui.canvas import Canvas
+from edatui.ui.panel import Scene
+
+_GAP = 2
+# A longer name or value is cut short.
+_NAME_CELLS, _VALUE_CELLS = 28, 12
+# The least room for a position's history.
+_HISTORY_CELLS = 4
+_SHARE_CELLS = len(" 100% ")
+
+
+def draw_config(canvas: Canvas, texts: dict[str, str], changed: list[str]) -> int:
+    """Each name=value, as running text. Returns the number of lines used.
+
+    If some must be left out, those that changed come first.
+    """
+    palette = canvas.palette
+    if canvas.width < 2 or not canvas.height:
+        return 0
+    items = {name: f"{name}={text}"[: canvas.width * canvas.height] for name, text in texts.items()}
+    places = _flow(items, canvas.width, canvas.height)
+    if len(places) < len(items):
+        items = {name: items[name] for name in [*changed, *items] if name in items}
+        places = _flow(items, canvas.width, canvas.height, len(f"+{len(items):,} more") + _GAP)
+    y = 0
+    for name, (x, top) in places.items():
+        for y, line in enumerate(chop_cells(items[name], canvas.width), top):
+            label = line[: len(name) + 1] if y == top else ""
+            middle = canvas.text(x, y, label, palette.text if name in changed else palette.muted)
+            end = canvas.text(middle, y, line[len(label) :], bold=True)
+            if name in changed:
+                canvas.part(x, y, end - x, 1).tint(palette.faded(palette.good, 0.3))
+    if len(places) < len(items):
+        y = canvas.height - 1
+        canvas.flush_right(y, (f"+{len(items) - len(places):,} more", palette.muted))
+    return min(y + 1, canvas.height)
+
+
+def _flow(
+    items: dict[str, str], width: int, height: int, kept: int = 0
+) -> dict[str, tuple[int, int]]:
+    """Where each item starts, for as many as fit; `kept` cells stay free at the very end."""
+    places: dict[str, tuple[int, int]] = {}
+    x = y = 0
+    for name, item in items.items():
+        if x and x + cell_len(item) > width:
+            x, y = 0, y + 1
+        lines, end = divmod(x + cell_len(item) - 1, width)
+        if places and (y + lines, end) >= (height - 1, width - kept):
+            break
+        places[name] = x, y
+        x, y = end + 1 + _GAP, y + lines
+    return places
+
+
+def _elided(name: str, cells: int) -> str:
+    """Cut in the middle, since names often start alike."""
+    if len(name) <= cells or cells < 5:
+        return name
+    return f"{name[: cells // 2]}…{name[-((cells - 1) // 2) :]}"
+
+
+class PositionRows:
+    """A row for each position, in columns: its name, its likeliest value, and its history."""
+
+    def __init__(self, canvas: Canvas, scene: Scene, positions: Ints) -> None:
+        self._canvas, self._scene, track = canvas, scene, scene.track
+        names = max(cell_len(track.name_of(position)) for position in positions.tolist())
+        values = max(map(track.value_width, positions.tolist()))
+        self._value_cells = min(values, _VALUE_CELLS)
+        rest = 1 + self._value_cells + _SHARE_CELLS + _HISTORY_CELLS + _GAP
+        self._height = max(canvas.height, 1)
+        # Names are cut to half at most, to fit another column.
+        most = max((canvas.width + _GAP) // (min(names, _NAME_CELLS // 2) + rest), 1)
+        across = min(-(-len(positions) // self._height), most)
+        self._width = (canvas.width + _GAP) // across
+        self._name_cells = max(min(names, _NAME_CELLS, self._width - rest), 1)
+        self.history_cells = max(self._width - self._name_cells - rest + _HISTORY_CELLS, 1)
+        room = across * self._height
+        if len(positions) > room:
+            room = max(room - 1, 1)
+        else:
+            self._height = -(-len(positions) // across)
+        inspected = scene.settings.column(positions) or 0
+        start = max(min(inspected - room // 2, len(positions) - room), 0)
+        self.positions = positions[start : start + room]
+        self._left_out = len(positions) - len(self.positions)
+
+    def position_at(self, x: int, y: int) -> int | None:
+        index = x // max(self._width, 1) * self._height + y
+        is_row = x >= 0 and 0 <= y < self._height and index < len(self.positions)
+        return int(self.positions[index]) if is_row else None
+
+    def _row(self, index: int) -> Canvas:
+        column, y = divmod(index, self._height)
+        return self._canvas.part(column * self._width, y, self._width - _GAP, 1)
+
+    def draw(self, histories: Ints) -> None:
+        """`histories` has the colours for each row, oldest first."""
+        scene, palette = self._scene, self._canvas.palette
+        for index, position in enumerate(self.positions.tolist()):
+            row, shares = self._row(index), scene.frame.probabilities[position]
+            symbol, inspected = int(np.argmax(shares)), position == scene.settings.position
+            name = _elided(scene.track.name_of(position), self._name_cells)
+            colour = palette.accent if inspected else palette.muted
+            row.part(width=self._name_cells).text(0, 0, name, colour, bold=inspected)
+            row = row.part(self._name_cells + 1)
+            value = scene.track.symbol_name(position, symbol)
+            row.part(width=self._value_cells).text(0, 0, value, bold=True)
+            row.text(self._value_cells, 0, f"{shares[symbol]:5.0%}", palette.muted)
+            row.part(self._value_cells + _SHARE_CELLS).pixels(histories[index, None])
+        if self._left_out:
+            more = f"+{self._left_out:,} more; ↑↓ scroll"
+            self._row(len(self.positions)).text(0, 0, more, palette.muted)

@@ -1,0 +1,83 @@
+"""The player on runs over a space."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import edatui
+from edatui.ui.palette import DARK, PLAIN
+from edatui.ui.panel_grid import BUILT_IN
+from edatui.ui.panels.linkage import Linkage
+from edatui.ui.panels.probabilities import Probabilities
+from edatui.ui.panels.strings import Strings
+from tests.ui.scenery import drawn, drive, viewer
+
+SPACE = {
+    "opt": ["O2", "[bold]\x1b名"],
+    "lto": [False, True],
+    "pick": [min, max],
+    "passes": edatui.Int(1, 500, when={"lto": True}),
+    "tag": edatui.Letters("AC", 3),
+    "parts": edatui.Subset(range(200), (1, 2)),
+} | {f"a-long-name-of-switch-{i}": [False, True] for i in range(20)}
+
+
+def score(config):
+    return 100 * (config["opt"] == "O2" and config["pick"] is max) - 10 * config["lto"]
+
+
+@pytest.fixture(scope="module")
+def sessions(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("spaces")
+    for name in ("mimic", "ltga"):
+        options = {"algorithm": f"{name}:population=40", "budget": 400, "seed": 1}
+        edatui.maximize(score, SPACE, session=folder / f"{name}.eda", **options)
+    edatui.run("match:text=hé llo", algorithm="p3", seed=1, session=folder / "match.eda")
+    opened = {path.stem: edatui.load(path) for path in sorted(folder.glob("*.eda"))}
+    yield opened
+    for session in opened.values():
+        session.close()
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    size=st.tuples(st.integers(0, 130), st.integers(0, 30)),
+    palette=st.sampled_from([DARK, PLAIN]),
+    view=st.fixed_dictionaries(
+        dict.fromkeys(("zoom", "linkage_view"), st.integers(0, 5))
+        | {"position": st.none() | st.integers(0, 40)}
+    ),
+)
+def test_every_panel_draws_at_any_size(sessions, size, palette, view):
+    for session in sessions.values():
+        for kind in BUILT_IN:
+            assert "\x1b" not in drawn(kind, session, size, palette, **view)
+
+
+def test_the_panels_show_names_and_values(sessions):
+    session = sessions["mimic"]
+    text = drawn(Strings, session, (120, 30))
+    assert "opt=O2  lto=False  pick=max  tag=" in text and "passes" not in text
+    assert "more" in drawn(Strings, session, (40, 6))
+    rows = [line.split()[:2] for line in drawn(Probabilities, session, (50, 8)).splitlines()]
+    assert rows[1:4] == [["opt", "O2"], ["lto", "False"], ["pick", "max"]]
+    assert "pick  P(min) 0." in drawn(Probabilities, session, position=2)
+    last = session.header.n - 1
+    assert drawn(Probabilities, session, (50, 8), position=last).count("switch-19") == 2
+    assert "→ a-long-name-of-switch-" in drawn(Linkage, session, (70, 40))
+
+
+def test_a_text_is_shown_as_its_letters(sessions):
+    assert "".join(drawn(Strings, sessions["match"]).splitlines()[1].split()) == "héllo"
+
+
+def test_a_click_inspects_a_variable_and_the_copy_is_json(sessions):
+    async def script(hands):
+        await hands.pilot.click(".panel-2", offset=(4, 4))
+        assert "pick  P(min)" in await hands.press("c")
+        return json.loads(hands.app.clipboard)
+
+    session = sessions["mimic"]
+    assert drive(viewer(session), script) == session.result.config
