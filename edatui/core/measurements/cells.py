@@ -3,24 +3,23 @@
 import ast
 import contextlib
 import json
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
+import numpy as np
+
 from edatui.core.errors import InputError
 from edatui.core.measurements.numbers import Numbers, is_missing
 from edatui.core.space.domains import Choices, Domain, Grid, Subsets, Texts
-from edatui.core.space.values import ValueList, brief, is_number
+from edatui.core.space.values import ValueList, brief, is_number, is_rounded
 from edatui.core.text import folded, printable, without_guard
 
 _TRUE = ("true", "yes", "on", "y", "t", "wahr", "vrai", "verdadero", "vero", "waar")
 _FALSE = ("false", "no", "off", "n", "f", "falsch", "faux", "falso", "onwaar")
 _TRUTH = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 _BETWEEN_NAMES = (",", ";", "|", "\n", "+", None)
-# Spreadsheets write as few as 10 digits of a number.
-_ROUNDING = 1e-9
 
 
 def spellings(values: ValueList) -> list[str]:
@@ -132,7 +131,7 @@ class CellReader:
                 at
                 for at, value in stored
                 for own in self._numbers.readings(value, self.column)
-                if any(math.isclose(own, x, rel_tol=_ROUNDING * bool(own % 1)) for x in numbers)
+                if any(number == own or is_rounded(number, own) for number in numbers)
             ]
         truth = _TRUTH.get(text.lower())
         if truth is not None:
@@ -142,7 +141,7 @@ class CellReader:
 
     def _subset(self, cell: Any) -> list[Any]:
         if not isinstance(cell, str):
-            is_list = hasattr(cell, "__iter__") and not isinstance(cell, Mapping)
+            is_list = np.iterable(cell) and not isinstance(cell, Mapping)
             return [] if is_missing(cell) else self._names(cell if is_list else [cell])
         text = without_guard(cell.strip()).strip()
         if text in self._spelled and not text.startswith("["):
@@ -168,7 +167,7 @@ class CellReader:
         return known == len(names), known
 
     def _letters(self, domain: Texts, cell: Any) -> str:
-        text = "" if cell is None or cell != cell else str(cell)
+        text = "" if is_missing(cell) and not isinstance(cell, str) else str(cell)
         spelt = (text, without_guard(text), text.strip(), text.strip().removeprefix("'"))
         fitting = [text for text in spelt if len(text) == domain.block.factors]
         if not fitting:

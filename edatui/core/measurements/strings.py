@@ -103,7 +103,7 @@ class PositionColumns:
         return strings
 
     def _whole(self, table: Table, row: Row, cell: Any) -> Ints:
-        is_list = isinstance(cell, list | tuple | np.ndarray)
+        is_list = np.iterable(cell) and isinstance(cell, list | tuple | np.ndarray)
         given = cell if is_list else str(cell).strip().removeprefix("'")
         try:
             return parse_string(given, self._alphabet)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from edatui.core.errors import InputError
 from edatui.core.files import read_text
 from edatui.core.limits import MAX_FILE_BYTES
@@ -75,7 +77,7 @@ def read_table(source: Any, expected: Collection[str]) -> Table:
         return _read_file(source, set(map(loose, expected)))
     if hasattr(source, "to_dict"):
         source = source.to_dict("records")
-    if isinstance(source, Mapping) or not isinstance(source, Iterable):
+    if isinstance(source, Mapping) or not np.iterable(source):
         raise InputError(
             f"measurements are a CSV path, a list of dicts or a DataFrame, not {brief(source)}"
         )

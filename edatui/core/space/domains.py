@@ -3,14 +3,16 @@
 import bisect
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from edatui.core.errors import InputError
 from edatui.core.space.blocks import Block
 from edatui.core.space.grids import grid_of
-from edatui.core.space.values import ValueList, as_list, brief, is_number, one_line
+from edatui.core.space.values import ValueList, as_list, brief, is_number, is_rounded, one_line
 from edatui.core.space.variables import Choice, Int, Letters, Real, Subset, Variable
 from edatui.core.text import shortened
 
@@ -88,8 +90,7 @@ class Grid(Scalar):
         variable, grid = self.variable, self.values
         if not is_number(value) or value != value:
             raise InputError(f"{brief(value)} is not a number")
-        ends = (variable.low, variable.high)
-        is_end = isinstance(variable, Real) and any(_is_rounded(value, end) for end in ends)
+        is_end = is_rounded(value, variable.low) or is_rounded(value, variable.high)
         if not (variable.low <= value <= variable.high or is_end):
             raise InputError(f"{brief(value)} is outside {variable.low} to {variable.high}")
         if isinstance(variable, Int) and (value % 1 or (int(value) - variable.low) % variable.step):
@@ -170,7 +171,7 @@ class Subsets(Domain):
         return list(compress(self.names.values, levels))
 
     def levels_of(self, value: Any) -> list[int]:
-        if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+        if isinstance(value, str | Mapping) or not np.iterable(value):
             raise InputError(f"{brief(value)} is not a list of names")
         levels = [0] * self.block.factors
         for name in value:
@@ -212,9 +213,3 @@ def _index_in(values: ValueList, value: Any) -> int:
         listed = shortened(", ".join(map(brief, values.stored[:50])), 120)
         raise InputError(f"{brief(value)} is not one of {listed}")
     return index
-
-
-def _is_rounded(value: float, exact: float) -> bool:
-    """Whether arithmetic, or a spreadsheet's 15 digits, could have made `value` of `exact`."""
-    margin = 1e-12 * abs(exact)
-    return exact - margin <= value <= exact + margin

@@ -6,7 +6,7 @@ import json
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -14,9 +14,19 @@ import numpy as np
 from edatui.core.errors import InputError
 from edatui.core.text import printable, shortened
 
+# Spreadsheets write as few as 10 digits of a number.
+_ROUNDING = 1e-9
+
 
 def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def is_rounded(value: float, exact: float) -> bool:
+    """Whether arithmetic or a spreadsheet could have made `value` of the float `exact`."""
+    if not (isinstance(exact, float) and math.isfinite(exact)):
+        return False
+    return exact - _ROUNDING * abs(exact) <= value <= exact + _ROUNDING * abs(exact)
 
 
 def brief(value: object) -> str:
@@ -78,8 +88,7 @@ def _key(stored: Any) -> str:
 def as_list(given: Any, what: str, limit: int) -> list[Any]:
     if isinstance(given, set | frozenset):
         raise InputError(f"its {what} are a set, whose order changes from run to run; give a list")
-    is_scalar = isinstance(given, np.ndarray) and given.ndim == 0
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable) or is_scalar:
+    if isinstance(given, str | bytes | Mapping) or not np.iterable(given):
         raise InputError(f"its {what} must be a list, not {brief(given)}")
     values = [value for value, _ in zip(given, range(limit + 1), strict=False)]
     if not values:
