@@ -24,7 +24,7 @@ def export(
     *sessions: Path,
     to: Literal["csv", "json", "ioh", "svg"],
     output: Annotated[Path | None, Parameter(name=("--output", "-o"))] = None,
-    table: Literal["frames", "improvements", "journal"] | None = None,
+    table: Literal["frames", "improvements", "trials", "journal"] | None = None,
     frame: int | None = None,
     size: str | None = None,
     theme: Literal["dark", "light"] | None = None,
@@ -36,7 +36,7 @@ def export(
         sessions: A session file; for ioh and svg, one or more.
         to: The format.
         output: The file to write; for ioh, a folder. Default: standard output.
-        table: For csv and json. Default: frames for csv, and all three for json.
+        table: For csv and json. Default: frames for csv, and all four for json.
         frame: For svg: which frame, from 0; negative counts from the end. Default: the last.
         size: For svg: columns and lines. Default: 140x40.
         theme: For svg. Default: dark.
@@ -63,8 +63,8 @@ def export(
         else:
             from edatui.session.export import TABLES, write_csv, write_json
 
-            if table == "journal" and not len(opened[0].evaluations):
-                say("warning: the journal is empty; a compiled objective's calls are not kept")
+            if table in ("trials", "journal") and not len(opened[0].trials):
+                say("warning: the table is empty; a compiled objective's calls are not kept")
             stream = stack.enter_context(_writing(output))
             if to == "csv":
                 write_csv(opened[0], table or "frames", stream)

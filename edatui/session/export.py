@@ -1,4 +1,4 @@
-"""A session's frames, improvements and journal as CSV or JSON, written piece by piece."""
+"""A session's frames, improvements, trials and journal as CSV or JSON, written piece by piece."""
 
 import csv
 import json
@@ -8,12 +8,14 @@ from typing import Any, Literal, TextIO
 
 import numpy as np
 
+from edatui.core.measurements.cells import cell_writer
 from edatui.core.picture import plain
-from edatui.core.text import format_string, inert
+from edatui.core.space.space import Space
+from edatui.core.text import format_string, inert, printable
 from edatui.session.reader import Session
 from edatui.session.records import Frame
 
-Table = Literal["frames", "improvements", "journal"]
+Table = Literal["frames", "improvements", "trials", "journal"]
 Row = dict[str, Any]
 
 _SCALARS = ("evaluations", "step", "seconds", "best", "mean", "spread")
@@ -21,7 +23,8 @@ _SCALARS = ("evaluations", "step", "seconds", "best", "mean", "spread")
 
 def _frame_rows(session: Session) -> Iterator[Row]:
     for frame, entropy in zip(session.frames, session.timeline["entropy"].tolist(), strict=True):
-        yield _frame_row(frame, entropy)
+        row, space = _frame_row(frame, entropy), session.header.space
+        yield row | _named_cells(frame, space) if space else row
 
 
 def _frame_row(frame: Frame, entropy: float) -> Row:
@@ -30,6 +33,15 @@ def _frame_row(frame: Frame, entropy: float) -> Row:
     row |= {"entropy": entropy, "restarts": picture.restarts, "phase": picture.phase}
     row |= {"string": frame.string, "groups": frame.groups, "edges": picture.edges}
     return row | {"facts": picture.facts, "probabilities": frame.probabilities.round(6)}
+
+
+def _named_cells(frame: Frame, space: Space) -> Row:
+    edges = frame.picture.edges
+    return {
+        "groups": list(map(space.variables_of, frame.groups)),
+        "edges": None if edges is None else [[space.labels[at] for at in edge] for edge in edges],
+        "config": None if frame.string is None else space.decode(frame.string),
+    }
 
 
 def _improvement_rows(session: Session) -> Iterator[Row]:
@@ -45,6 +57,7 @@ def _journal_rows(session: Session) -> Iterator[Row]:
 TABLES: dict[Table, Callable[[Session], Iterator[Row]]] = {
     "frames": _frame_rows,
     "improvements": _improvement_rows,
+    "trials": lambda session: iter(session.trials),
     "journal": _journal_rows,
 }
 _COLUMNS: dict[Table, list[str]] = {
@@ -54,31 +67,60 @@ _COLUMNS: dict[Table, list[str]] = {
 }
 
 
+def _labels(session: Session) -> list[str] | None:
+    header = session.header
+    return list(header.space.labels) if header.space else header.labels
+
+
 def write_csv(session: Session, table: Table, stream: TextIO) -> None:
-    """Frames end with a column for each probability but that of symbol 0."""
-    sizes, columns = session.header.alphabet, _COLUMNS[table]
-    symbols = int(sizes.max())
-    wanted = (np.arange(symbols) < sizes[:, None]) & (np.arange(symbols) > 0) & (table == "frames")
-    names = session.header.labels or [f"x{position}" for position in range(sizes.size)]
+    lines = _trial_lines(session) if table == "trials" else _lines(session, table)
+    symbols = int(session.header.alphabet.max())
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(columns + [f"P({names[i]}={s})" for i, s in np.argwhere(wanted).tolist()])
+    writer.writerows([_cell(value, symbols) for value in line] for line in lines)
+
+
+def _lines(session: Session, table: Table) -> Iterator[list[Any]]:
+    """Frames end with a column for each probability but that of symbol 0."""
+    sizes, space, columns = session.header.alphabet, session.header.space, _COLUMNS[table]
+    symbols = np.arange(sizes.max())
+    wanted = (symbols < sizes[:, None]) & (symbols > 0) & (table == "frames")
+    if space and table == "frames":
+        columns = [*columns, "config"]
+    names = _labels(session) or [f"x{position}" for position in range(sizes.size)]
+    yield columns + [
+        f"P({names[at]}={space.symbol_name(at, symbol) if space else symbol})"
+        for at, symbol in np.argwhere(wanted).tolist()
+    ]
     for row in TABLES[table](session):
-        cells = [_cell(row[column], symbols) for column in columns]
-        writer.writerow(cells + (row["probabilities"][wanted].tolist() if wanted.any() else []))
+        cells = [row[column] for column in columns]
+        yield cells + (row["probabilities"][wanted].tolist() if wanted.any() else [])
+
+
+def _trial_lines(session: Session) -> Iterator[list[Any]]:
+    """Variables are written so that the file can be given as earlier measurements."""
+    trials, space = session.trials, session.header.space
+    writers = {name: cell_writer(domain) for name, domain in space.domains.items()} if space else {}
+    conditional = set(filter(space.is_conditional, space.names)) if space else set()
+    yield trials.columns
+    for row in trials:
+        for name, write in writers.items():
+            if row[name] is not None or name not in conditional:
+                row[name] = write(row[name])
+        yield [row[column] for column in trials.columns]
 
 
 def _cell(value: Any, symbols: int) -> Any:
     if isinstance(value, np.ndarray):
         return format_string(value, symbols)
-    if isinstance(value, list):
-        return json.dumps(value, separators=(",", ":"))
+    if isinstance(value, list | dict):
+        return printable(json.dumps(value, separators=(",", ":"), ensure_ascii=False))
     return inert(value) if isinstance(value, str) else value
 
 
 def write_json(session: Session, tables: Iterable[Table], stream: TextIO) -> None:
     """One object of strict JSON: the result, the labels, and a list of rows for each table."""
     stream.write(f'{{"result": {session.result.to_json()},\n')
-    stream.write(f'"labels": {json.dumps(session.header.labels)}')
+    stream.write(f'"labels": {json.dumps(_labels(session))}')
     for table in tables:
         stream.write(f',\n"{table}": [')
         for index, row in enumerate(TABLES[table](session)):

@@ -47,6 +47,52 @@ def test_the_journal_is_every_call_and_json_is_strict(tmp_path, capsys):
     assert [tuple(map(int, row["string"])) for row in rows] == function.strings
 
 
+SPACE = {
+    "-O": ["-O2", "=1", None, max],
+    "lto": [False, True],
+    "passes": edatui.Int(-5, 500, when={"lto": True}),
+    "parts": edatui.Subset(["a,b", "c", "é"], (0, 2)),
+}
+
+
+def build(config):
+    if config["-O"] == "=1":
+        raise OSError("=no, sir")
+    return {"value": -len(config["parts"]) - 0.125, "kb": 3.5}
+
+
+@pytest.mark.parametrize("space", [SPACE, 12])
+def test_exported_trials_are_earlier_measurements(tmp_path, space):
+    function = build if space is SPACE else lambda x: {"value": x.sum(), "kb": 3.5}
+    options = {"algorithm": "random", "keep_going": True}
+    first = edatui.maximize(
+        function, space, seed=1, budget=30, session=tmp_path / "a.eda", **options
+    )
+    export(tmp_path / "a.eda", to="csv", table="trials", output=tmp_path / "a.csv")
+    with (tmp_path / "a.csv").open(encoding="utf-8") as stream:
+        assert not any(cell.startswith(("=", "-O")) for row in csv.reader(stream) for cell in row)
+    later = edatui.maximize(function, space, seed=2, budget=1, known=tmp_path / "a.csv", **options)
+    kept = [*(SPACE if space is SPACE else ["string"]), "value", "state", "kb"]
+    before, after = ([[t[key] for key in kept] for t in run.trials[:30]] for run in (first, later))
+    assert repr(before) == repr(after)
+
+
+def test_a_space_names_the_columns_and_groups(tmp_path, capsys):
+    space = {"a": ["x", "y"], "b": ["x", "y"], "c": [1, 2, 4]} | dict.fromkeys(
+        "defghijklmn", range(2)
+    )
+    options = {"algorithm": "ecga:population=200", "seed": 1, "session": tmp_path / "a.eda"}
+    result = edatui.maximize(lambda c: c["a"] != c["b"], space, budget=450, **options)
+    export(tmp_path / "a.eda", to="json")
+    data = json.loads(capsys.readouterr().out)
+    assert data["labels"] == list(space) and data["trials"] == list(result.trials)
+    assert any(["a", "b"] in frame["groups"] for frame in data["frames"])
+    export(tmp_path / "a.eda", to="csv")
+    last = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))[-1]
+    assert {"P(a=y)", "P(c=2)", "P(c=4)"} < set(last)
+    assert json.loads(last["config"]) == result.config
+
+
 def test_svg_shows_the_chosen_frame(session, tmp_path):
     export(session, to="svg", output=tmp_path / "a.svg", frame=2, size="80x24", theme="light")
     words = [text.strip() for text in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()]
