@@ -65,7 +65,8 @@ def test_the_panels_show_names_and_values(sessions):
     assert rows[1:4] == [["opt", "O2"], ["lto", "False"], ["pick", "max"]]
     assert "pick  P(min) 0." in drawn(Probabilities, session, position=2)
     last = session.header.n - 1
-    assert drawn(Probabilities, session, (50, 8), position=last).count("switch-19") == 2
+    heading, *rows = drawn(Probabilities, session, (50, 8), position=last).splitlines()
+    assert "tch-19  P(False)" in heading and "P(True) 0." in heading and "switch-19" in rows[-2]
     assert "→ a-long-name-of-switch-" in drawn(Linkage, session, (70, 40))
 
 

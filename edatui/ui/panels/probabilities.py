@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from edatui.core.arrays import Array, Ints
-from edatui.ui.canvas import Canvas, Span
+from edatui.ui.canvas import Canvas, Span, width_of
 from edatui.ui.figures import brief
 from edatui.ui.palette import Palette, blend
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.columns import GUTTER, Columns
-from edatui.ui.panels.variables import PositionRows
+from edatui.ui.panels.variables import PositionRows, elided
 from edatui.ui.track import Track
 
 # With more positions than this in view, a heat map says more than a list of their names.
 _MOST_NAMED = 200
+_SHORTEST_NAME = 9
 
 
 class Probabilities(Panel):
@@ -142,13 +143,16 @@ def _draw_heading(canvas: Canvas, scene: Scene, key: list[list[Span]], caption: 
     palette, track, position = canvas.palette, scene.track, scene.settings.position
     if position is not None and position < track.header.n:
         row = scene.frame.probabilities[position, : track.header.alphabet[position]]
-        label = f" {track.name_of(position)}" if track.labels else ""
-        x = canvas.text(
-            1, 0, label[1:] if track.space else f"position {position}{label}", bold=True
-        )
-        for symbol in sorted(np.argsort(-row, kind="stable")[:8].tolist()):
-            name = track.symbol_name(position, symbol)
-            x = canvas.text(x, 0, f"  P({name}) {row[symbol]:.2f}", palette.hue(symbol))
+        shares: list[Span] = [
+            (f"  P({track.symbol_name(position, symbol)}) {row[symbol]:.2f}", palette.hue(symbol))
+            for symbol in sorted(np.argsort(-row, kind="stable")[:8].tolist())
+        ]
+        name = track.name_of(position)
+        if track.space:
+            name = elided(name, max(canvas.width - 1 - width_of(shares), _SHORTEST_NAME))
+        else:
+            name = f"position {position}" + f" {name}" * bool(track.labels)
+        canvas.spans(canvas.text(1, 0, name, bold=True), 0, *shares)
         return
     entropy = scene.session.timeline["entropy"][track.index_at(scene.frame.evaluations)]
     end = canvas.flush_right(0, ("entropy ", palette.muted), (f"{entropy:.2f} bits ", palette.text))

@@ -59,7 +59,7 @@ def _flow(
     return places
 
 
-def _elided(name: str, cells: int) -> str:
+def elided(name: str, cells: int) -> str:
     """Cut in the middle, since names often start alike."""
     if len(name) <= cells or cells < 5:
         return name
@@ -107,7 +107,7 @@ class PositionRows:
         for index, position in enumerate(self.positions.tolist()):
             row, shares = self._row(index), scene.frame.probabilities[position]
             symbol, inspected = int(np.argmax(shares)), position == scene.settings.position
-            name = _elided(scene.track.name_of(position), self._name_cells)
+            name = elided(scene.track.name_of(position), self._name_cells)
             colour = palette.accent if inspected else palette.muted
             row.part(width=self._name_cells).text(0, 0, name, colour, bold=inspected)
             row = row.part(self._name_cells + 1)
