@@ -8,7 +8,7 @@ import cloudpickle
 import numpy as np
 import pytest
 
-from edatui import Choice, InputError, Int, Letters, Objective, Real, Space, Subset
+from edatui import Choice, InputError, Int, Letters, Objective, Real, Space, Subset, maximize
 from edatui.problems.match import Match
 from edatui.session.codec import pack, unpack
 
@@ -200,3 +200,13 @@ def test_match_declares_its_letters():
     string = objective.space.encode({"text": "banaba"})
     assert string.tolist() == [1, 0, 2, 0, 1, 0]
     assert objective.function(string.astype(np.int64), objective.data) == 5
+
+
+@pytest.mark.parametrize("algorithm", ["hillclimb", "p3", "umda"])
+def test_ten_of_two_hundred_are_chosen_well(algorithm):
+    weights = np.random.default_rng(0).random(200)
+    best = np.sort(weights)[-10:].sum()
+    space, options = {"s": Subset(range(200), 10)}, {"algorithm": algorithm, "seed": 1}
+    result = maximize(lambda c: weights[c["s"]].sum(), space, budget=6000, **options)
+    # The best of as many random subsets has about 0.85 of it.
+    assert result.value > 0.97 * best and len(set(result.config["s"])) == 10
