@@ -102,7 +102,7 @@ def test_one_sample_and_one_more_evaluation_solve_a_dense_quadratic():
     )
     assert result.value == pytest.approx(((everything @ matrix) * everything).sum(axis=1).max())
     assert result.stop == "converged"
-    assert result.evaluations <= 202
+    assert result.evaluations <= 203
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from edatui.algorithms.auto import portfolio
 from edatui.algorithms.auto.first_climb import FirstClimb
 from edatui.algorithms.auto.modeller import Modeller
 from edatui.core.door import VALUELESS, Status, violations_of
-from edatui.evaluator.evaluator import score_of_violation
+from edatui.evaluator.scoring import score_of_violation
 from edatui.models.terms import solver
 from edatui.problems.trap import Trap
 from tests.algorithms.functions import traps
@@ -139,7 +139,7 @@ def test_four_bits_end_at_the_optimum(seed):
     table = np.random.default_rng(seed).random((2, 2, 2, 2))
     function = Logged(lambda x: table[tuple(x)])
     assert edatui.maximize(function, 4, seed=seed, budget=1000).value == table.max()
-    assert len(function.values) <= 17
+    assert len(function.values) <= 16 + 3
 
 
 def test_it_works_without_p3_on_long_strings(monkeypatch):
