@@ -19,7 +19,8 @@ from edatui.core.picture import flatten
 from edatui.core.text import format_string, shortened
 from edatui.engine.calls import Call
 from edatui.engine.plan import calls_of, objective_of
-from edatui.jit.kernel import checked, is_compiled
+from edatui.jit.checked import checked
+from edatui.jit.kernel import is_compiled
 
 _WALK_STEPS = 600
 

@@ -33,6 +33,14 @@ def as_number(returned: Any) -> float:
     return float(returned)
 
 
+def inexact_integer(whole: int) -> str:
+    """Why an int that no float equals is refused."""
+    return (
+        f"it returned a whole number of {whole.bit_length()} bits, and values are floats, "
+        "which are exact only up to 2**53; subtract the constant part, or return a float"
+    )
+
+
 def as_measurement(returned: Any) -> tuple[float, dict[str, float] | None]:
     """An objective's value, and the other numbers if it returned a dict."""
     if not isinstance(returned, Mapping):

@@ -7,7 +7,7 @@ from edatui.core.arrays import Array
 from edatui.core.errors import EdatuiError, ObjectiveError, PluginError, explain
 from edatui.core.objective import Objective
 from edatui.core.text import format_string, shortened
-from edatui.engine.calls import Call
+from edatui.engine.calls import Call, inexact_integer
 from edatui.engine.plan import Plan
 from edatui.jit.compile_errors import COMPILE_ERRORS, compile_failure
 
@@ -40,7 +40,9 @@ def compiled_failure(plan: Plan, string: Array) -> EdatuiError:
             plain = _raised_by(source, string)
             cause = plain if plain and type(plain) is type(error) else error
             return objective_failure(what, plan.objective, string, cause)
-    cause = ObjectiveError("its partial evaluation raised")
+    value = function.one(string)
+    reason = inexact_integer(value) if isinstance(value, int) else "its partial evaluation raised"
+    cause = ObjectiveError(reason)
     return objective_failure("objective", plan.objective, string, cause)
 
 

@@ -10,7 +10,7 @@ from edatui.core.arrays import Floats, Strings
 from edatui.core.door import Status
 from edatui.core.errors import ObjectiveError
 from edatui.core.trial_table import REPEAT, UNCOUNTED, TrialTable
-from edatui.engine.calls import EXACT_INTEGERS, Outcome, as_measurement
+from edatui.engine.calls import EXACT_INTEGERS, Outcome, as_measurement, inexact_integer
 from edatui.engine.failures import describe, objective_failure
 from edatui.engine.pace import Pace
 from edatui.engine.plan import Plan
@@ -150,7 +150,4 @@ class ObjectiveCaller:
         if -(2**1023) < whole * int(self._evaluator.sign) < 0 and self._penalty in (None, whole):
             self._penalty = whole
             return None
-        return (
-            f"it returned a whole number of {int(whole).bit_length()} bits, and values are floats, "
-            "which are exact only up to 2**53; subtract the constant part, or return a float"
-        )
+        return inexact_integer(int(whole))

@@ -27,7 +27,8 @@ from edatui.engine.custom import Custom
 from edatui.engine.given import disagree, initial_strings, known_measurements
 from edatui.engine.options import Options
 from edatui.evaluator.function_handle import takes_data
-from edatui.jit.kernel import checked, is_compiled
+from edatui.jit.checked import checked
+from edatui.jit.kernel import is_compiled
 from edatui.registry.catalog import Registry, objective_or_advice
 from edatui.session.reader import Session, load
 from edatui.session.records import Header

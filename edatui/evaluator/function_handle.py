@@ -10,11 +10,14 @@ from edatui.core.arrays import Record
 from edatui.core.door import new_record
 from edatui.core.errors import PluginError
 from edatui.core.objective import Objective
-from edatui.jit.kernel import checked, compiled, fast_kernel, inline_kernel
+from edatui.jit.checked import checked
+from edatui.jit.fingerprint import is_built_in
+from edatui.jit.kernel import compiled, fast_kernel, inline_kernel
 from edatui.jit.native import (
     LANES,
     READ_ONLY_INT8,
     READ_ONLY_INT64,
+    WRITABLE_INT64,
     address_of,
     array_at,
     call_entry,
@@ -25,11 +28,12 @@ from edatui.jit.native import (
     pack_data,
     record_at,
     unequal_bytes,
+    unless_exact,
 )
 
 FUNCTION_HANDLE = np.dtype(
     [(field, np.int64) for field in ("entry", "n", "data", "wide", "previous", "changed")]
-    + [(field, np.int64) for field in ("changes", "streak", "exact")]
+    + [(field, np.int64) for field in ("changes", "streak", "exact", "sign", "penalty")]
     + [("value", np.float64)]
 )
 #: A partial evaluation in floating point is made afresh this often, so that errors cannot build up.
@@ -56,6 +60,27 @@ def _list_changes(handle: Record, string: int) -> int:
     return count if 4 * count <= n else -1
 
 
+@inline_kernel
+def _widen(handle: Record, string: int) -> None:
+    narrow, wide = array_at(string, handle.n, np.int8), array_at(handle.wide, handle.n, np.int64)
+    if handle.changes < 0:
+        for i in range(handle.n):
+            wide[i] = narrow[i]
+    else:
+        for i in array_at(handle.changed, handle.changes, np.int64):
+            wide[i] = narrow[i]
+
+
+@inline_kernel
+def _refuse_inexact(handle: Record, whole: int) -> None:
+    """Raise for an integer that no float equals, but for one that is a penalty, as sys.maxsize."""
+    if whole == 0 or handle.sign == 0 or whole == handle.penalty:
+        return
+    if handle.penalty != 0 or (whole > 0) == (handle.sign > 0):
+        raise OverflowError
+    handle.penalty = whole
+
+
 @fast_kernel
 def read(handle: Record, string: int) -> tuple[float, bool]:
     """The function's value on the string at this address, and whether it raised instead."""
@@ -63,12 +88,7 @@ def read(handle: Record, string: int) -> tuple[float, bool]:
     if handle.streak > 0 and (handle.exact or handle.streak < _LONGEST_STREAK):
         handle.changes = _list_changes(handle, string)
     if handle.wide:
-        narrow, wide = (
-            array_at(string, handle.n, np.int8),
-            array_at(handle.wide, handle.n, np.int64),
-        )
-        for i in range(handle.n):
-            wide[i] = narrow[i]
+        _widen(handle, string)
     value, raised = call_entry(
         handle.entry, handle.wide if handle.wide else string, address_of(handle)
     )
@@ -95,25 +115,30 @@ def _entry_for(function: Any, partial: Any, string_type: Any, layout: Any) -> An
     """The kernel through which `read` calls an author's function with its own data."""
 
     def alone(string: int, address: int) -> Any:
-        return function(array_at(string, record_at(address, FUNCTION_HANDLE).n, string_type))
+        handle = record_at(address, FUNCTION_HANDLE)
+        value = function(array_at(string, handle.n, string_type))
+        _refuse_inexact(handle, unless_exact(value))
+        return value
 
     def with_data(string: int, address: int) -> Any:
         handle = record_at(address, FUNCTION_HANDLE)
-        return function(array_at(string, handle.n, string_type), data_at(handle.data, layout))
+        x, data = array_at(string, handle.n, string_type), data_at(handle.data, layout)
+        value = function(x, data)
+        _refuse_inexact(handle, unless_exact(value))
+        return value
 
     def with_partial(string: int, address: int) -> Any:
         handle = record_at(address, FUNCTION_HANDLE)
         x, data = array_at(string, handle.n, string_type), data_at(handle.data, layout)
         if handle.changes < 0:
-            return function(x, data)
+            full = function(x, data)
+            _refuse_inexact(handle, unless_exact(full))
+            return full
         previous = array_at(handle.previous, handle.n, READ_ONLY_INT8)
-        return partial(
-            x,
-            previous,
-            array_at(handle.changed, handle.changes, READ_ONLY_INT64),
-            handle.value,
-            data,
-        )
+        changed = array_at(handle.changed, handle.changes, READ_ONLY_INT64)
+        value = partial(x, previous, changed, handle.value, data)
+        _refuse_inexact(handle, unless_exact(value))
+        return value
 
     entry = with_partial if partial else with_data if takes_data(function) else alone
     return compiled(entry, no_cpython_wrapper=True)
@@ -137,7 +162,10 @@ class FunctionHandle:
 class CompiledHandle(FunctionHandle):
     @classmethod
     def of_function(cls, objective: Objective) -> Self:
-        return cls(objective.function, objective.partial, objective)
+        handle = cls(objective.function, objective.partial, objective)
+        # Of a constraint's number only the sign counts, and rounding keeps that.
+        handle.record["sign"] = objective.sign
+        return handle
 
     @classmethod
     def of_constraint(cls, objective: Objective) -> Self | None:
@@ -146,7 +174,10 @@ class CompiledHandle(FunctionHandle):
         return cls(objective.constraint, objective.constraint_partial, objective)
 
     def __init__(self, function: Any, partial: Any, objective: Objective) -> None:
-        n, wide = objective.n, int(objective.sizes.max()) > 2
+        # Our own kernels are written for int8 bits, on which they are quicker.
+        built_in = all(is_built_in(each.py_func) for each in (function, partial) if each)
+        n, wide = objective.n, int(objective.sizes.max()) > 2 or not built_in
+        function, partial = checked(function), partial and checked(partial)
         super().__init__(n, wide)
         for item in objective.data:
             if np.asarray(item).dtype.kind not in "biufc":
@@ -156,8 +187,9 @@ class CompiledHandle(FunctionHandle):
         layout, self._table, self._arrays = pack_data(objective.data)
         key = (function, partial, wide, layout)
         if key not in _entries:
-            shown = READ_ONLY_INT64 if wide else READ_ONLY_INT8
-            entry = _entry_for(checked(function), partial and checked(partial), shown, layout)
+            # Under partial evaluation the wide string is kept from one call to the next.
+            shown = (READ_ONLY_INT64 if partial else WRITABLE_INT64) if wide else READ_ONLY_INT8
+            entry = _entry_for(function, partial, shown, layout)
             _entries[key] = entry, entry_address(entry)
         self.record["entry"] = _entries[key][1]
         self.record["data"] = self._table.ctypes.data

@@ -35,16 +35,20 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         """Other kernels call a copy with no wrapper for Python, which compiles sooner."""
         if self.targetoptions.get("no_cpython_wrapper"):
             return self._type
-        own = self.py_func
-        copy = FunctionType(own.__code__, own.__globals__, None, own.__defaults__, own.__closure__)
         options = self.targetoptions | {"no_cpython_wrapper": True}
-        self._unwrapped = Kernel(copy, targetoptions=options)
+        self._unwrapped = Kernel(copy_of(self.py_func), self.locals, options)
         return self._unwrapped._type
 
 
-def compiled(function: F, **options: Any) -> F:
+def copy_of(own: FunctionType) -> FunctionType:
+    copy = FunctionType(own.__code__, own.__globals__, None, own.__defaults__, own.__closure__)
+    copy.__kwdefaults__ = own.__kwdefaults__
+    return copy
+
+
+def compiled(function: F, locals: Any = None, **options: Any) -> F:
     """`function` as a kernel, under any further numba options."""
-    return cast(F, Kernel(function, targetoptions=_OPTIONS | options))
+    return cast(F, Kernel(function, locals, _OPTIONS | options))
 
 
 def kernel(function: F) -> F:
@@ -63,10 +67,5 @@ def inline_kernel(function: F) -> F:
 
 
 def is_compiled(function: object) -> bool:
-    """Whether `function` is a kernel or any other numba function."""
-    return isinstance(function, Dispatcher)
-
-
-def checked(function: Any) -> Any:
-    """Any numba function as a kernel, which is cached and turns a bad index into an error."""
-    return function if isinstance(function, Kernel) else kernel(function.py_func)
+    """Whether `function` is a kernel or any other numba function that runs without Python."""
+    return isinstance(function, Dispatcher) and not function.targetoptions.get("forceobj")

@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import hashlib
+import itertools
 import os
 import pickle
+import secrets
 import sys
 import tempfile
 import time
@@ -16,6 +18,7 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import binding
+from numba.core.bytecode import FunctionIdentity
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
@@ -23,8 +26,22 @@ from numba.core.serialize import dumps
 from edatui.jit.fingerprint import OpaqueError, fingerprint
 
 #: Raised whenever the files hold something else.
-_LAYOUT = 1
+_LAYOUT = 2
 _UNUSED_SECONDS = 30 * 24 * 3600
+
+
+def _number_functions_apart() -> None:
+    """The linker knows a function by its name and number, and keeps the first that it meets.
+
+    numba counts from 1 in each process, so two versions of a helper, cached by two processes and
+    loaded into a third, would both run as the first.
+    """
+    FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
+
+
+_number_functions_apart()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_number_functions_apart)
 
 
 def cache_root() -> Path:
@@ -68,12 +85,9 @@ class KernelCache:
             content = fingerprint(self._kernel)
         except OpaqueError:
             return None
-        # The linker knows functions by name: two versions of one kernel must not share theirs.
-        function = self._kernel.py_func
-        function.__qualname__ = f"{function.__name__}_{content[:8]}"
         machine = (_LAYOUT, context.codegen().magic_tuple(), numba.config.BOUNDSCHECK)
         digest = hashlib.sha256(repr((content, signature, machine)).encode()).hexdigest()
-        return _folder() / f"{function.__name__.strip('<>')}-{digest[:32]}"
+        return _folder() / f"{self._kernel.__name__.strip('<>')}-{digest[:32]}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         self._paths[signature] = path = self._path(signature, context)

@@ -5,6 +5,7 @@ functions can be called only from kernels, but for `entry_address` and `pack_dat
 """
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -24,9 +25,10 @@ _WORD = ir.IntType(64)
 _ENTRY_ARGUMENTS = (types.int64, types.int64)
 #: How many bytes `unequal_bytes` compares.
 LANES = 32
-#: Types for `array_at`, which keep an author's kernel from writing to a string.
+#: Types of string for `array_at`.
 READ_ONLY_INT8 = types.Array(types.int8, 1, "C", readonly=True)
 READ_ONLY_INT64 = types.Array(types.int64, 1, "C", readonly=True)
+WRITABLE_INT64 = types.Array(types.int64, 1, "C")
 
 
 @functools.cache
@@ -202,6 +204,25 @@ def unequal_bytes(typing: Any, first: Any, second: Any) -> Any:
         return builder.zext(mask, _WORD)
 
     return types.int64(types.int64, types.int64), generate
+
+
+@intrinsic
+def unless_exact(typing: Any, value: Any) -> Any:
+    """0, unless `value` is an integer that no float equals; then its sign and its lower 63 bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if not (isinstance(value, types.Integer) and value.bitwidth == 64):
+            return _WORD(0)
+        size = word = args[0]
+        if value.signed:
+            size = builder.select(builder.icmp_signed("<", word, _WORD(0)), builder.neg(word), word)
+        else:
+            word = builder.and_(word, _WORD(2**63 - 1))
+        ends = [count(size, cgutils.false_bit) for count in (builder.ctlz, builder.cttz)]
+        fits = builder.icmp_unsigned(">=", builder.add(*ends), _WORD(64 - sys.float_info.mant_dig))
+        return builder.select(fits, _WORD(0), word)
+
+    return types.int64(value), generate
 
 
 @intrinsic
