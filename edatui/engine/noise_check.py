@@ -91,9 +91,11 @@ class NoiseCheck:
             return
         repeats, searched = _FINAL_REPEATS + (not self._checks), evaluator.evaluations
         seen = {one.value for one in [*evaluator.top.ranked(), evaluator.worst] if one}
-        if seen <= {0.0, 1.0}:
-            repeats += min((self._plan.budget or NO_BUDGET) // _GAP, _MOST_BINARY_REPEATS)
-            repeats = max(repeats - max(self._checks - 1, 0), _FINAL_REPEATS)
+        if status == Status.EXHAUSTED:
+            repeats = min(repeats, searched)
+        elif seen <= {0.0, 1.0}:
+            spare = min((self._plan.budget or NO_BUDGET) // _GAP, _MOST_BINARY_REPEATS)
+            repeats += max(spare - max(self._checks - 1, 0), 0)
         self._check_constraint()
         if not evaluator.noisy:
             self._check(min(repeats, self._calls_left()), REPEAT, best_only=True)
