@@ -29,6 +29,8 @@ class LocalWorkers(Workers):
                 self._set_ready()
                 if not (chunk := self._queue.take(self.size, wait=True)):
                     return
+                # It may have been killed while it waited, which is no fault of these jobs.
+                process.start()
                 for report in process.run(chunk.arguments, 2 * _CHUNK_SECONDS):
                     self._queue.settle(chunk, report)
         finally:

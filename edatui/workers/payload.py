@@ -1,5 +1,6 @@
 """A task as bytes, with what it needs of the script that it came from."""
 
+import functools
 import io
 import multiprocessing
 import os
@@ -12,6 +13,9 @@ from typing import Any
 import cloudpickle
 
 from edatui.core.errors import InputError, explain
+from edatui.jit.code_walk import outer_names, outer_scope
+
+_CACHED = type(functools.cache(print))
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -22,10 +26,29 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.from_script: dict[str, Any] = {}
 
     def reducer_override(self, value: Any) -> Any:
-        name = value.__name__ if isinstance(value, FunctionType | type) else ""
+        name = value.__name__ if isinstance(value, (FunctionType, type, _CACHED)) else ""
         if name and vars(sys.modules["__main__"]).get(name) is value:
             self.from_script[name] = value
+        if type(value) is _CACHED and (
+            name in self.from_script or "<locals>" in value.__qualname__
+        ):
+            return _reduce_cached(value)
         return super().reducer_override(value)
+
+
+def _reduce_cached(cached: Any) -> Any:
+    """pickle would send just the name of a function under `functools.cache`. It arrives empty."""
+    function = cached.__wrapped__
+    if cached.cache_info().currsize:
+        scope = outer_scope(function)
+        used = [scope.get(name) for name, *_ in outer_names(function.__code__)]
+        if any(hasattr(type(value), "shuffle") for value in used):
+            raise InputError(f"{function.__name__} has cached draws that a worker cannot repeat")
+    return _cache, (function, cached.cache_parameters())
+
+
+def _cache(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
 
 
 def pack(task: Callable[[Any], Any]) -> bytes:
@@ -41,8 +64,8 @@ def pack(task: Callable[[Any], Any]) -> bytes:
         pickler.dump(dict(pickler.from_script))
     except Exception as error:
         raise InputError(
-            f"the objective cannot be sent to workers: {explain(error)}. Open files, locks and "
-            "pools cannot travel, so make them inside the objective or in a module that it imports"
+            f"the objective cannot be sent to workers: {explain(error)}. Make what cannot travel, "
+            "such as a file, a lock or a pool, inside the objective or in a module that it imports"
         ) from None
     return stream.getvalue()
 

@@ -1,8 +1,10 @@
+import functools
 import sys
 
 import numpy as np
 import pytest
 
+import edatui
 from edatui.registry.discovery import load_file
 from edatui.workers.file_function import FileFunction
 from edatui.workers.pools import start_workers
@@ -92,3 +94,15 @@ def test_data_drawn_on_first_use_are_the_same_in_all_workers(kind, from_file):
     data, draws = zip(*calls_in_two_workers(from_file(head + LAZY[kind])), strict=True)
     assert set(data) == {np.random.default_rng(1).random()}
     assert len(set(draws)) >= 9
+
+
+def test_a_cached_function_travels_unless_its_draws_would_be_lost():
+    rng = np.random.default_rng(1)
+
+    @functools.cache
+    def data(depth):
+        return data(depth - 1) if depth else rng.random()
+
+    assert set(calls_in_two_workers(lambda _: data(2))) == {data(2)}
+    with pytest.raises(edatui.InputError, match="data has cached draws"):
+        start_workers(lambda _: data(2), 1, None)

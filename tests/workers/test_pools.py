@@ -99,7 +99,7 @@ def test_collect_does_not_wait_for_a_worker_that_prepares(where, tmp_path):
             return self.prepared
 
     with start_workers(Task(), 1, where, timeout=0.5) as workers:
-        workers.submit("a", bytes(10_000_000))
+        workers.submit("a", bytes(2_000_000))
         wait_until(gate.reached.exists)
         assert workers.collect(0.01) == [] and not workers.ready
         gate.opened.touch()
@@ -199,7 +199,8 @@ def test_pools_work_around_and_inside_workers(method, tmp_path):
     (tmp_path / "neighbour.py").write_text("POWER = 2")
     (tmp_path / "offset").write_text("100")
     text = f"""
-import concurrent.futures, multiprocessing, neighbour
+import functools, multiprocessing, neighbour
+@functools.cache
 def power(x): return x ** neighbour.POWER
 def task(x):
     with multiprocessing.Pool(2) as pool:
