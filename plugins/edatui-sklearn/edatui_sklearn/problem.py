@@ -63,13 +63,13 @@ class Features(edatui.FileProblem):
         features, target = read_columns(self)
         scorer, cap = Scorer(features, target, self), self.max_features
 
-        def excess(x: Any) -> float:
-            return float(x.sum() - cap)
+        def excess(config: dict[str, list[str]]) -> float:
+            return float(len(config["columns"]) - cap)
 
+        # The cap is a constraint, not the subset's size, so that a string is one bit a column.
         return edatui.Objective(
             scorer.cross_validated,
-            len(features.columns),
-            labels=list(features.columns),
+            {"columns": edatui.Subset(list(features.columns))},
             constraint=excess if cap else None,
             describe=scorer.report,
         )

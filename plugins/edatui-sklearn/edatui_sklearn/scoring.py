@@ -140,7 +140,8 @@ class Scorer:
         model.fit(inputs[split.train], self._y[split.train])
         return float(get_scorer(self._scoring)(model, inputs[split.held], self._y[split.held]))
 
-    def cross_validated(self, x: Array) -> float:
+    def cross_validated(self, config: dict[str, list[str]]) -> float:
+        x = self._names.isin(config["columns"])
         # Threads cost small fits more than they give, and --workers puts the cores to use.
         with threadpool_limits(1):
             return float(np.mean([self._score(fold, x) for fold in self._folds]))

@@ -30,8 +30,7 @@ def saved(table, folder):
 
 
 def score(problem, *columns):
-    objective = problem.objective()
-    return objective.function(np.isin(objective.labels, columns).astype(int))
+    return problem.objective().function({"columns": list(columns)})
 
 
 @pytest.mark.parametrize("check", checks_of("edatui-sklearn"), ids=str)
@@ -42,9 +41,10 @@ def test_conformance(check):
 def test_the_telling_columns_are_reported_by_name_within_the_cap(table, tmp_path):
     settings = {"format": "features:max_features=2", "seed": 1, "session": tmp_path / "a.eda"}
     result = edatui.run(saved(table, tmp_path), **settings)
-    assert result.details["columns"] == ["größe", "city"]
+    assert result.config["columns"] == result.details["columns"] == ["größe", "city"]
     assert result.details["test_score"] > 0.85
-    assert edatui.load(tmp_path / "a.eda").header.labels == list(table.columns[:-1])
+    assert result.best.tolist() == [0, 0, 1, 0, 1]
+    assert edatui.load(tmp_path / "a.eda").result.config == result.config
 
 
 def test_scores_are_those_of_a_scikit_learn_pipeline(table, tmp_path):
@@ -54,7 +54,7 @@ def test_scores_are_those_of_a_scikit_learn_pipeline(table, tmp_path):
     model = make_pipeline(StandardScaler(), LogisticRegression())
     folds = StratifiedKFold(5, shuffle=True, random_state=1)
     expected = cross_val_score(model, train[columns], train["y"], cv=folds).mean()
-    assert objective.function(x) == pytest.approx(expected)
+    assert objective.function({"columns": columns}) == pytest.approx(expected)
     tested = model.fit(train[columns], train["y"]).score(test[columns], test["y"])
     assert objective.describe(x)["test_score"] == pytest.approx(tested)
 
@@ -65,7 +65,7 @@ def test_the_test_rows_play_no_part_in_the_search(table, tmp_path):
     test = train_test_split(table, test_size=0.25, random_state=1, stratify=table["y"])[1]
     table.loc[test.index, "größe"] *= -100
     after = Features(file=saved(table, tmp_path), scoring=scoring).objective()
-    assert after.function(x) == before.function(x)
+    assert after.function({"columns": ["größe"]}) == before.function({"columns": ["größe"]})
     assert after.describe(x)["test_score"] < before.describe(x)["test_score"]
 
 
@@ -74,8 +74,8 @@ def test_a_numeric_target_is_a_regression_and_gaps_are_filled(table, tmp_path, m
     table["y"] = 3 * table["b"]
     table.loc[::30, ["b", "city"]] = None
     objective = Features(file=saved(table, tmp_path), model=model, folds=2).objective()
-    assert objective.function(np.array([0, 1, 0, 0, 1])) > 0.6
-    assert objective.function(np.zeros(5, int)) <= 0
+    assert objective.function({"columns": ["b", "city"]}) > 0.6
+    assert objective.function({"columns": []}) <= 0
 
 
 CLEAN = "größe,n,y\n1.5,1200,New York\n-0.25,7,b\n"
