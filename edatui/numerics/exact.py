@@ -33,12 +33,11 @@ def is_rounded(word: str) -> bool:
     value = float(word)
     if abs(value) >= WHOLE_LIMIT:
         return Decimal(word) != Decimal(value)
-    if value == 0:
-        return float(word.lower().partition("e")[0].replace(".", "")) != 0
-    if word == repr(value) or (written := Decimal(word)) == Decimal(repr(value)):
-        return False
+    digits = word.lower().partition("e")[0].replace(".", "").lstrip("+-").strip("0")
     # Programs print floats to 17 digits or more: 0.1 is also 0.10000000000000001.
-    return written != Decimal(f"{value:.{len(written.as_tuple().digits) - 1}e}")
+    if not digits or f"{abs(value):.{len(digits) - 1}e}".replace(".", "").startswith(digits):
+        return False
+    return value == 0 or Decimal(word) != Decimal(repr(value))
 
 
 def as_floats(given: ArrayLike) -> Floats:

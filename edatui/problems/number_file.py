@@ -67,10 +67,11 @@ def _number(word: str) -> float:
         return math.nan
 
 
-def _which_are_rounded(block: str, words: list[str]) -> Bools:
+def _which_are_rounded(block: str, words: list[str], infinity: str) -> Bools:
     if "e" not in block.lower() and max(map(len, words), default=0) <= SAFE_DIGITS:
         return np.zeros(len(words), np.bool_)
-    rounded = {word for word in set(words) if math.isfinite(_number(word)) and is_rounded(word)}
+    doubtful = {word for word in words if len(word) > SAFE_DIGITS or "e" in word or "E" in word}
+    rounded = set(filter(is_rounded, doubtful - {infinity}))
     return np.fromiter(map(rounded.__contains__, words), np.bool_, len(words))
 
 
@@ -108,7 +109,7 @@ class NumberFile:
             lines = np.arange(first_line, first_line + counts.size, dtype=np.int32).repeat(counts)
             first_line += counts.size - 1
             words = block.split()
-            yield self._parse(words, lines), lines, _which_are_rounded(block, words)
+            yield self._parse(words, lines), lines, _which_are_rounded(block, words, self._infinity)
 
     def _parse(self, words: list[str], lines: Array) -> Floats:
         values = np.fromiter(map(_number, words), np.float64, len(words))
