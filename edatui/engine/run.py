@@ -244,6 +244,7 @@ class Run:
         progress = self.totals.progress("finished").model_copy(update=ending)
         if self._recorder:
             self._recorder.close(progress, standing, self._frames.best)
+            self.error = self.error or self._recorder.writer.failure
             never_began = not (progress.evaluations or self.plan.earlier)
             if isinstance(self.error, InputError) and never_began:
                 self._recorder.writer.discard()

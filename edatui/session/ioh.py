@@ -121,5 +121,7 @@ def _entry_of(session: Session) -> Entry:
     header, curve, standing = session.header, session.curve, session.standing
     best = standing.strings[0] if any(standing.feasible[:1]) else np.zeros(0, np.int8)
     trace = Trace(session.progress.evaluations, curve["evaluations"], curve["value"], best)
-    function, instance = identify(header.problem, header.identities[0], header.sense)
+    function, instance = identify(
+        header.problem, header.identities[0], header.sense, header.code_digest
+    )
     return Entry(function, instance, header.algorithm, header.n, trace)

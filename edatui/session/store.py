@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from edatui.core.errors import InputError
 from edatui.core.text import printable, shortened
+from edatui.session.file_systems import cause_of, has_locks, is_outside_fault, uri_of
 from edatui.session.schema import FORMAT_VERSION, TABLES, statements
 
 _APPLICATION_ID = int.from_bytes(b"EDAt")
@@ -36,12 +37,33 @@ def reporting_damage(path: Path | None) -> Iterator[None]:
     except _DAMAGE as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             raise InputError(f"{path} is not an edatui session") from None
+        if path and is_outside_fault(error):
+            raise InputError(f"cannot read the session {path}: {cause_of(error, path)}") from None
         reason = shortened(printable(" ".join(str(error).split())), 120)
         raise InputError(f"the session {path} is damaged: {reason}") from None
 
 
 def _connect(target: str) -> sqlite3.Connection:
     return sqlite3.connect(target, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def _start_log(connection: sqlite3.Connection) -> None:
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA journal_mode = WAL").fetchall()
+
+
+def _copy(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
+    def give_up_if_locked(status: int, remaining: int, total: int) -> None:
+        # Python would try again for ever.
+        if status == sqlite3.SQLITE_BUSY:
+            raise sqlite3.OperationalError("another program has locked it")
+
+    source.backup(target, progress=give_up_if_locked)
+
+
+def _remove_side_files(path: Path) -> None:
+    for suffix in ("-wal", "-shm", "-journal"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 def _name_anew(draft: Path, path: Path) -> None:
@@ -77,10 +99,12 @@ class Store:
         """Open a session, refusing any other file."""
         if not os.path.isfile(path):
             raise InputError(f"there is no session file {path}")
-        # In a read-only folder SQLite cannot make the side files that a write-ahead log needs.
-        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        # In a read-only folder SQLite cannot make the side files that a write-ahead log needs,
+        # and without locks it reads only a file that it is told will not change.
+        usable = os.access(path.parent, os.W_OK) and has_locks(path.parent)
+        frozen = not usable and not Path(f"{path}-wal").exists()
         try:
-            uri = path.resolve().as_uri() + ("?immutable=1" if frozen else "?mode=rw")
+            uri = uri_of(path.resolve()) + ("?immutable=1" if frozen else "?mode=rw")
             store = cls(_connect(uri), path)
         except sqlite3.Error as error:
             raise InputError(f"cannot open {path}: {error}") from None
@@ -153,7 +177,10 @@ class Store:
         return total.to_bytes(4)
 
     def save_as(self, path: Path) -> None:
-        """Move from memory to a new file, which is a whole session from its first moment."""
+        """Move from memory to a new file, which is a whole session from its first moment.
+
+        Its log is started. On failure there is no file, and the session is still in memory.
+        """
         draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
             draft.write_bytes(self.connection.serialize())
@@ -161,14 +188,22 @@ class Store:
         finally:
             draft.unlink(missing_ok=True)
         # A killed run's log, left when its session was deleted, would be played over ours.
-        for suffix in ("-wal", "-shm", "-journal"):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-        self._switch(_connect(path.resolve().as_uri()), path)
+        _remove_side_files(path)
+        with contextlib.ExitStack() as undo:
+            undo.callback(path.unlink)
+            undo.callback(_remove_side_files, path)
+            file = undo.enter_context(contextlib.closing(_connect(uri_of(path.resolve()))))
+            _start_log(file)
+            # The first use of the log shows whether this file system can hold one.
+            file.execute("PRAGMA user_version").fetchall()
+            undo.pop_all()
+        with self.lock:
+            self._switch(file, path)
 
     def start_log(self) -> None:
         """With a write-ahead log, commits are quick, survive a kill and can be read live."""
-        self.rows("PRAGMA synchronous = NORMAL")
-        self.rows("PRAGMA journal_mode = WAL")
+        with self.lock:
+            _start_log(self.connection)
 
     def checkpoint(self) -> None:
         """Bring the main file up to date, so that a copy of it alone is a session."""
@@ -185,15 +220,15 @@ class Store:
     def move_to_memory(self) -> None:
         with self.lock:
             memory = _connect(":memory:")
-            self.connection.backup(memory)
+            _copy(self.connection, memory)
             self._switch(memory, None)
 
     def move_back_to(self, path: Path) -> None:
         """Replace what the file holds by what is in memory; on failure both stay as they were."""
         with self.lock:
-            file = _connect(f"{path.resolve().as_uri()}?mode=rw")
+            file = _connect(f"{uri_of(path.resolve())}?mode=rw")
             try:
-                self.connection.backup(file)
+                _copy(self.connection, file)
             except sqlite3.Error:
                 file.close()
                 raise

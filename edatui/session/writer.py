@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import os
 import sqlite3
-import tempfile
 import time
 import warnings
 from dataclasses import dataclass, field
@@ -12,12 +11,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import platformdirs
 
-from edatui.core.errors import EdatuiWarning, InputError
+from edatui.core.errors import EdatuiError, EdatuiWarning, InputError
 from edatui.core.trial_table import Chunk
 from edatui.session.author import is_writing, this_author, writing_here
 from edatui.session.chunks import pack_chunk
+from edatui.session.file_systems import cause_of, spare_folders
 from edatui.session.records import Frame, Header, Progress, Standing, pack_frame
 from edatui.session.store import Store
 from edatui.session.stored_trials import ADD_CHUNK, migrate
@@ -49,6 +48,8 @@ class Writer:
         self._checkpointed = 0.0
         #: The file that could not be written, and when it was last tried.
         self._left: tuple[Path, float] | None = None
+        #: The file that was wanted, and the cause of the last failure to write it.
+        self._unsaved: tuple[Path, str] | None = None
 
     @classmethod
     def create(cls, header: Header, path: Path | None, numbered: bool = False) -> Self:
@@ -65,16 +66,27 @@ class Writer:
         try:
             self._take_file(path, numbered)
         except (OSError, sqlite3.Error) as error:
-            self.store.move_to_memory()
-            # A temporary folder of its own, since others may read the common one.
-            for folder in (platformdirs.user_data_dir, tempfile.mkdtemp):
-                try:
-                    self._take_file(Path(folder("edatui"), path.name[-100:]), numbered=True)
-                    break
-                except (OSError, sqlite3.Error):
-                    self.store.move_to_memory()
+            self._unsaved = path, cause_of(error, path)
+            self._save_elsewhere(path)
             home = f"as {self.store.path}" if self.store.path else "in memory only"
-            _warn(path, error, f"It is kept {home}")
+            _warn(*self._unsaved, f"It is kept {home}")
+
+    def _save_elsewhere(self, path: Path) -> None:
+        for folder in spare_folders():
+            with contextlib.suppress(OSError, sqlite3.Error):
+                self._take_file(folder / path.name[-100:], numbered=True)
+                return
+
+    @property
+    def failure(self) -> EdatuiError | None:
+        """Once the run has ended: why its session is in no file, if it was meant for one."""
+        if self.store.path or not self._unsaved:
+            return None
+        path, cause = self._unsaved
+        rest = "It holds only the start of the run" if self._left else "The run is not saved"
+        return EdatuiError(
+            f"cannot write the session {path}, nor a copy elsewhere: {cause}. {rest}"
+        )
 
     def _take_file(self, path: Path, numbered: bool) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -85,9 +97,9 @@ class Writer:
             except FileExistsError:
                 if not numbered:
                     raise InputError(already_exists(path)) from None
+        writing_here.discard(self._author.file)
         self._author = this_author(self.store.path)
         writing_here.add(self._author.file)
-        self.store.start_log()
 
     @classmethod
     def take_over(cls, store: Store, header: Header) -> Self:
@@ -109,7 +121,10 @@ class Writer:
             store.start_log()
             writing_here.add(writer._author.file)
         except sqlite3.Error as error:
-            raise InputError(f"cannot write to {store.path}: {error}; resume a copy") from None
+            cause = cause_of(error, store.path) if store.path else error
+            raise InputError(
+                f"cannot write to {store.path}: {cause}; resume a copy elsewhere"
+            ) from None
         return writer
 
     def write(self, update: Update, header: Header | None = None) -> None:
@@ -128,6 +143,10 @@ class Writer:
             self._find_home(path, numbered=True)
         if self._left and (finished or time.monotonic() > self._left[1] + _RETRY_SECONDS):
             self._try_again(self._left[0])
+        if finished and self._unsaved and not self.store.path:
+            self._save_elsewhere(self._unsaved[0])
+            if self.store.path:
+                _warn(*self._unsaved, f"The whole run is kept as {self.store.path}")
         due = time.monotonic() > self._checkpointed + _CHECKPOINT_SECONDS
         if self.store.path and (finished or due):
             self._checkpointed = time.monotonic()
@@ -146,7 +165,8 @@ class Writer:
     def _fall_back(self, path: Path, error: Exception) -> None:
         self.store.move_to_memory()
         self._left = path, time.monotonic()
-        _warn(path, error, "It holds the run so far; the rest is kept in memory until it can be")
+        self._unsaved = path, cause_of(error, path)
+        _warn(*self._unsaved, "It holds the run so far; the rest is kept in memory until it can be")
 
     def _try_again(self, path: Path) -> None:
         self._left = path, time.monotonic()
@@ -184,9 +204,8 @@ class Writer:
         ]
 
 
-def _warn(path: Path, error: Exception, outcome: str) -> None:
-    reason = getattr(error, "strerror", None) or error
-    message = f"cannot write the session {path}: {reason}. {outcome}"
+def _warn(path: Path, cause: str, outcome: str) -> None:
+    message = f"cannot write the session {path}: {cause}. {outcome}"
     warnings.warn(message, EdatuiWarning, stacklevel=3)
 
 

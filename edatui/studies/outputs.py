@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from edatui.core.errors import EdatuiWarning, InputError
+from edatui.core.errors import EdatuiError, EdatuiWarning
 from edatui.core.text import inert
+from edatui.engine.custom import Custom
 from edatui.session import ioh
 from edatui.session.ioh_ids import identify
 from edatui.studies.curves import charts
@@ -34,7 +35,7 @@ def write(folder: Path, schedules: list[CellSchedule], result: StudyResult) -> N
             _write_ioh(folder / "ioh", schedules, result)
             _write_plots(folder / "plots", result)
     except OSError as error:
-        raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from error
+        raise EdatuiError(f"cannot write {error.filename or folder}: {error.strerror}") from error
 
 
 def _run_rows(schedules: list[CellSchedule]) -> Iterator[list[Any]]:
@@ -65,7 +66,8 @@ def _write_ioh(folder: Path, schedules: list[CellSchedule], result: StudyResult)
     for schedule, cell in zip(schedules, result.cells, strict=True):
         if cell.n <= ioh.MAX_DIMENSION:
             problem, sense = schedule.cell.problem, schedule.cell.sense
-            function, instance = identify(cell.problem, problem.identity(), sense)
+            code = problem.code_digest() if isinstance(problem, Custom) else None
+            function, instance = identify(cell.problem, problem.identity(), sense, code)
             entries += [
                 ioh.Entry(function, instance, result.label(cell), cell.n, outcome.trace())
                 for _, outcome in schedule.measured

@@ -104,9 +104,12 @@ class Study:
                 self._result = self.report()
                 self.error = self.error or self._failed_runs()
                 try:
-                    if self._store:
-                        outputs.write(self._store.folder, self.schedules, self._result)
+                    if store := self._store:
+                        store.secure()
+                        outputs.write(store.folder, self.schedules, self._result)
+                        self._result = dataclasses.replace(self._result, output=str(store.folder))
                 except EdatuiError as error:
+                    self._result = dataclasses.replace(self._result, output=None)
                     self.error = self.error or error
                 finally:
                     self._close_store()

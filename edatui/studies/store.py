@@ -2,13 +2,17 @@
 
 import contextlib
 import json
+import shutil
 import sqlite3
+import tempfile
+import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from edatui.core.errors import InputError, explain
+from edatui.core.errors import EdatuiError, EdatuiWarning, InputError, explain
+from edatui.session.file_systems import has_locks, spare_folders, uri_of
 from edatui.studies.runs import Outcome, RunKey
 
 NAME = "study.sqlite"
@@ -19,7 +23,11 @@ class StudyStore:
 
     def __init__(self, folder: Path, identity: dict[str, Any], outputs: Iterable[str]) -> None:
         """`outputs` are the names that the study will write, which must not be someone else's."""
-        self.folder = folder
+        self.folder, self._identity = folder, identity
+        #: The rows that could not be written, and why.
+        self._unwritten: list[tuple[Any, ...]] = []
+        self._fault: str | None = None
+        self._lock_folder: Path | None = None
         with self._reporting():
             if not (folder / NAME).exists():
                 for name in outputs:
@@ -28,7 +36,11 @@ class StudyStore:
                             f"{folder} holds a {name} that no study made; name another folder"
                         )
             folder.mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(folder / NAME, timeout=0, check_same_thread=False)
+            uri = uri_of((folder / NAME).resolve())
+            if not has_locks(folder):
+                # SQLite then locks by making a folder, which only a kill leaves behind.
+                uri, self._lock_folder = f"{uri}?vfs=unix-dotfile", folder / f"{NAME}.lock"
+            self._database = sqlite3.connect(uri, uri=True, timeout=0, check_same_thread=False)
             try:
                 self._claim(identity)
             except BaseException:
@@ -43,7 +55,8 @@ class StudyStore:
             raise
         except (OSError, sqlite3.Error, zlib.error, ValueError, TypeError, KeyError) as error:
             if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
-                raise InputError(f"another study is running in {self.folder}") from None
+                stale = f"; if it was killed, remove {self._lock_folder}" * bool(self._lock_folder)
+                raise InputError(f"another study is running in {self.folder}{stale}") from None
             reason = getattr(error, "strerror", None) or explain(error).partition("\n")[0]
             raise InputError(f"cannot keep a study in {self.folder}: {reason}") from error
 
@@ -77,8 +90,50 @@ class StudyStore:
     def write(self, runs: Iterable[tuple[RunKey, Outcome]]) -> None:
         """Runs that ended in an error are left out, to be tried again when the study goes on."""
         rows = [(*key, outcome.pack()) for key, outcome in runs if not outcome.error]
-        with self._reporting(), self._database:
-            self._database.executemany("INSERT INTO runs VALUES (?, ?, ?, ?)", rows)
+        self._unwritten += rows
+        if self._fault is None and not self._flush():
+            self._warn("The study goes on in memory, and is saved at its end")
+
+    def _flush(self) -> bool:
+        try:
+            with self._database:
+                self._database.executemany("INSERT INTO runs VALUES (?, ?, ?, ?)", self._unwritten)
+        except sqlite3.Error as error:
+            self._fault = str(error)
+            return False
+        self._unwritten = []
+        return True
+
+    def secure(self) -> None:
+        """Save the runs that found no room; if there is still none, move to another folder."""
+        if not self._unwritten or self._flush():
+            return
+        for spare in spare_folders():
+            with contextlib.suppress(OSError, sqlite3.Error, InputError):
+                self._move_into(spare)
+                return
+        raise EdatuiError(
+            f"cannot keep the study in {self.folder}, nor elsewhere: {self._fault}. "
+            f"{len(self._unwritten):,} of its runs are not saved"
+        )
+
+    def _move_into(self, spare: Path) -> None:
+        spare.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(prefix=f"{self.folder.name[-100:]}-", dir=spare))
+        with contextlib.ExitStack() as undo:
+            undo.callback(shutil.rmtree, folder)
+            copy = undo.enter_context(contextlib.closing(StudyStore(folder, self._identity, ())))
+            copy._unwritten = [*self._database.execute("SELECT * FROM runs"), *self._unwritten]
+            if not copy._flush():
+                raise InputError(copy._fault)
+            undo.pop_all()
+        self._warn(f"The whole study is kept in {folder}")
+        self.close()
+        self.folder, self._database, self._unwritten = folder, copy._database, []
+
+    def _warn(self, outcome: str) -> None:
+        message = f"cannot keep the study in {self.folder}: {self._fault}. {outcome}"
+        warnings.warn(message, EdatuiWarning, stacklevel=3)
 
     def close(self) -> None:
         self._database.close()

@@ -89,3 +89,10 @@ def test_two_problems_whose_ids_agree_by_chance_are_kept_apart():
     first, second = (identify(name, "function", "max")[0] for name in "fg")
     functions = with_distinct_ids([first, second._replace(id=first.id), first])
     assert len({function.id for function in functions.values()}) == len(functions) == 2
+
+
+def test_two_functions_of_one_name_are_told_apart_by_their_code(tmp_path):
+    for name, function in {"a": lambda x: x.sum(), "b": lambda x: x.max()}.items():
+        edatui.maximize(function, 9, budget=9, session=tmp_path / f"{name}.eda")
+        export(tmp_path / f"{name}.eda", output=tmp_path / name)
+    assert filed(tmp_path / "a") != filed(tmp_path / "b")

@@ -120,16 +120,14 @@ def test_a_disk_that_fills_costs_no_result(tmp_path, monkeypatch, room_returns):
         return connection
 
     monkeypatch.setattr(store, "_connect", small_disk)
+    monkeypatch.setattr(platformdirs, "user_data_dir", lambda name: tmp_path / "data")
     settings = {"algorithm": "p3", "seed": 1, "budget": 5000}
     with pytest.warns(edatui.EdatuiWarning, match="disk is full"):
         result = edatui.maximize(rugged(40), 40, session=tmp_path / "a", **settings)
     assert comparable(result) == comparable(edatui.maximize(rugged(40), 40, **settings))
     monkeypatch.undo()
-    assert (
-        (len(edatui.load(tmp_path / "a").evaluations) == 5000)
-        == room_returns
-        == bool(result.session)
-    )
+    assert (Path(result.session) == tmp_path / "a") == room_returns
+    assert len(edatui.load(result.session).evaluations) == 5000
     assert comparable(edatui.maximize(rugged(40), 40, resume=tmp_path / "a")) == comparable(result)
 
 
