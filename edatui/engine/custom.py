@@ -41,15 +41,16 @@ class Custom(Problem):
         return self.label
 
     def identity(self) -> str:
-        return self.key + (CONSTRAINED if self.given.constraint else "")
+        return self.key + (CONSTRAINED if self.given.constraint is not None else "")
 
     def code_digest(self) -> str:
         """Changes when the objective's code or a constraint's is edited."""
-        constraint = self.given.constraint
-        rules = constraint.functions if isinstance(constraint, Constraints) else [constraint]
-        return " ".join(
-            code_digest(function) for function in [self.given.function, *rules] if function
-        )
+        functions, constraint = [self.given.function], self.given.constraint
+        if constraint is not None:
+            functions += (
+                constraint.functions if isinstance(constraint, Constraints) else [constraint]
+            )
+        return " ".join(map(code_digest, functions))
 
 
 def _custom(objective: Objective, label: str, key: str) -> Problem:

@@ -189,7 +189,9 @@ def calls_of(objective: Objective) -> tuple[Call, Call | None]:
             function, data, decode=objective.space.decode if objective.space else None, **kind
         )
 
-    constraint = call(objective.constraint, is_constraint=True) if objective.constraint else None
+    constraint = (
+        call(objective.constraint, is_constraint=True) if objective.constraint is not None else None
+    )
     return call(objective.function, vectorized=objective.vectorized), constraint
 
 

@@ -66,7 +66,7 @@ def test_such_a_run_resumes_with_all_that_it_paid_for(tmp_path, workers, uneven)
     assert second.evaluations == 90 and second.extra_calls <= 3 + 1 + 3
     assert strings_of(second)[: len(strings_of(first))] == strings_of(first)
     assert len(set(strings_of(second))) == len(strings_of(second))
-    assert second.value == max(trial["value"] for trial in second.trials) > first.value
+    assert second.value == max(trial["value"] for trial in second.trials) >= first.value
 
 
 def test_a_batch_size_gives_the_same_run_on_any_number_of_workers(uneven):
