@@ -6,6 +6,7 @@ Each part has a whole-number state, `base + sum of stride * x[position]`, and is
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,13 @@ from edatui.core.arrays import Array, Floats, Ints
 from edatui.core.errors import InputError, PluginError
 from edatui.core.limits import require_memory
 from edatui.core.objective import Objective
-from edatui.numerics.exact import addends, as_floats, constraint_addends, require_exact_totals
+from edatui.numerics.exact import (
+    WHOLE_LIMIT,
+    addends,
+    as_floats,
+    constraint_addends,
+    require_exact_totals,
+)
 from edatui.numerics.sum_kernels import ANY_WIDTH, Packed, full_kernel, partial_kernel
 
 _WIDEST_UNROLLED = 12
@@ -59,7 +66,11 @@ class Sum:
         """Each pair of bits is worth its weight times `by_ones[0]`, `[1]` or `[2]`."""
         levels, level = np.unique(as_floats(weights), return_inverse=True)
         shared = cls.of_counts(pairs, np.zeros(3))
-        table = np.outer(levels, as_floats(by_ones)).ravel()
+        factors = as_floats(by_ones)
+        table = np.outer(levels, factors).ravel()
+        # Products too large for a float's digits are made again as whole numbers, to be checked.
+        large = np.flatnonzero(np.isfinite(table) & (np.abs(table) >= WHOLE_LIMIT))
+        as_floats([int(Fraction(levels[at // 3]) * Fraction(factors[at % 3])) for at in large])
         return cls(shared.starts, shared.positions, shared.strides, 3 * level, table)
 
     @classmethod

@@ -58,6 +58,7 @@ def test_partial_values_never_drift_among_mixed_magnitudes(largest):
         lambda: Sum.of_counts([[0], [1]], [0, 0], constant=2**60 + 1),
         lambda: Sum.of_tables([[0]], [[0.0, 2**70 + 1]]),
         lambda: Sum.of_pairs([[0, 1]], np.array([2**53 + 1]), (0, 1, 0)),
+        lambda: Sum.of_pairs([[0, 1]], [2**53 - 1], (0, 3, 0)),
         lambda: Sum.of_clauses(np.array([1]), np.array([1]), [2**53 + 1]),
     ],
 )

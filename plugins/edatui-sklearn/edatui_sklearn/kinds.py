@@ -15,7 +15,7 @@ MOST_LABELS = 20
 NUMBER_LIKE = r"[\W_]*\d[\d\W_]*(?:[eE][-+]?\d+)?"
 _QUANTITY = re.compile(
     r"\W*(?P<before>[^\W\d]{1,6}[^\w]{0,3})?(?P<number>\d(?:[\d.,'’ ]*\d)?(?:[eE][-+]?\d+)?)"
-    r" ?(?P<after>\D{1,20}[23]?)?"
+    r" ?(?P<after>[^\d–-].{0,24})?"
 )
 _CURRENCY = r"(?i)[$€£¥]|^(usd|eur|gbp|chf|jpy|cny|inr|[cn]ad|aud|[sn][eo]k|dkk|pln|brl|rs|kr)\b"
 #: A column may mix units, as in k and M; with more endings than this they are not units.
@@ -42,7 +42,10 @@ def has_units(texts: Column) -> bool:
     found = [match for match in map(_QUANTITY.fullmatch, texts.unique()) if match]
     if 2 * len(found) < texts.nunique():
         return False
-    before, after = ({m[side].casefold() for m in found if m[side]} for side in ("before", "after"))
+    before, after = (
+        {re.sub(r"\d+", "0", m[side].casefold()) for m in found if m[side]}
+        for side in ("before", "after")
+    )
     numbers = {match["number"] for match in found}
     if len(before) + len(after) > _MOST_UNITS or not (before or after):
         return False

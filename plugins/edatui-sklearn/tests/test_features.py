@@ -146,7 +146,7 @@ def columns_of(table, folder, **settings):
 
 @pytest.mark.parametrize(
     "form",
-    ["{:.2f} kg", "{:.2f} EUR", "{:.2f}k", "{:.0f}cm", "USD {:.0f}", "R${:.2f}", "{:.1f} m/s2"],
+    ["{:.2f} kg", "{:.2f} EUR", "{:.2f}k", "{:.0f}cm", "USD {:.0f}", "R${:.2f}", "{:.1f} l/100km"],
 )
 @pytest.mark.parametrize("column", ["b", "y"])
 def test_numbers_with_a_unit_are_refused(table, tmp_path, form, column):
