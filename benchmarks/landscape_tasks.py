@@ -55,14 +55,14 @@ def ackley(rng: np.random.Generator) -> Task:
 def branches(rng: np.random.Generator) -> Task:
     """Four methods with three settings each, of which the best has a switch for a fourth."""
     floors, centres = rng.permutation(4) * 0.15, rng.random((4, 4))
-    space: dict[str, Any] = {"method": list("abcd"), "shared": edatui.Real(0, 1)}
+    space: dict[str, Any] = {"kind": list("abcd"), "shared": edatui.Real(0, 1)}
     for method in "abcd":
-        space |= {f"{method}{i}": edatui.Real(0, 1, when={"method": method}) for i in range(3)}
-    space["switch"] = edatui.Choice(["off", "on"], when={"method": "abcd"[floors.argmin()]})
+        space |= {f"{method}{i}": edatui.Real(0, 1, when={"kind": method}) for i in range(3)}
+    space["switch"] = edatui.Choice(["off", "on"], when={"kind": "abcd"[floors.argmin()]})
     space["extra"] = edatui.Int(0, 100, when={"switch": "on"})
 
     def loss(c: dict[str, Any]) -> float:
-        method = c["method"]
+        method = c["kind"]
         x = np.array([c["shared"], *(c[f"{method}{i}"] for i in range(3))])
         index = "abcd".index(method)
         extra = (c["extra"] / 100 - 0.3) ** 2 if "extra" in c else 0.1

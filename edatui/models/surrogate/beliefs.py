@@ -3,6 +3,7 @@
 import numpy as np
 
 from edatui.core.arrays import Floats, Ints
+from edatui.models.surrogate.distance import Columns
 from edatui.models.surrogate.model import SurrogateModel
 from edatui.models.surrogate.process import Process
 from edatui.models.surrogate.warp import standardised
@@ -25,21 +26,19 @@ def symbol_chances(model: SurrogateModel) -> Floats:
 
     layout, process = model.layout, model.value.process
     best = model.valued_levels(model.ranked()[:1])
-    string, centre = layout.strings(best), model.points(best)
+    string, centre = layout.strings(best), Columns(layout.sizes, best)
     present = np.arange(layout.alphabet.max()) < layout.alphabet[:, None]
     log_odds = np.where(present, 0.0, -np.inf)
     present[np.arange(string.size), string[0]] = False
     changes = np.argwhere(present)
-    piece = _CELLS // max(string.size, process.size) + 1
+    piece = _CELLS // max(string.size, process.columns.size) + 1
     for first in range(0, len(changes), piece):
         positions, symbols = changes[first : first + piece].T
         strings = string.repeat(len(symbols), axis=0)
         strings[np.arange(len(symbols)), positions] = symbols
-        points = model.points(layout.levels(strings))
-        prior = 2 * (
-            process.parameters.signal - process.parameters.varying(points, centre.T.copy(), 1)
-        )
-        gains = process.covariances(points) - process.covariances(centre)
+        rows = layout.levels(strings)
+        prior = 2 * (process.parameters.signal - process.parameters.varying(rows, centre))
+        gains = process.varying(rows) - process.varying(best)
         z = _evidence(process, gains, prior[:, 0], model.value.targets)
         log_odds[positions, symbols] = log_ndtr(z) - log_ndtr(-z)
     return np.asarray(softmax(log_odds, axis=1))
@@ -58,14 +57,14 @@ def interactions(model: SurrogateModel, scores: Floats) -> tuple[Ints, Floats]:
     other = ranked[differs.argmax(axis=0), np.arange(best.size)]
     factors = np.flatnonzero(differs.any(axis=0))
     factors = factors[np.argsort(-weights.sum(axis=0)[factors], kind="stable")[:_PAIRED_FACTORS]]
-    centre = model.points(best[None])
-    singles = centre.repeat(len(factors), axis=0)
-    singles[np.arange(len(factors)), factors] = model.points(other)[factors]
+    centre = Columns(model.layout.sizes, best[None])
+    singles = best[None].repeat(len(factors), axis=0)
+    singles[np.arange(len(factors)), factors] = other[factors]
     # The covariance is a product over factors, so a pair's follows from those of its two changes.
-    unchanged = process.varying(centre)
+    unchanged = process.varying(best[None])
     ratios = process.varying(singles) / np.maximum(unchanged, 1e-300) - 1
     signal = process.parameters.signal
-    unlike = 1 - process.parameters.varying(singles, centre.T.copy(), 1)[:, 0] / signal
+    unlike = 1 - process.parameters.varying(singles, centre)[:, 0] / signal
     i, j = np.triu_indices(len(factors), 1)
     values = scores[~np.isnan(scores)][rows]
     finite = values[np.isfinite(values)]

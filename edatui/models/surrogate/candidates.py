@@ -13,7 +13,10 @@ from edatui.models.surrogate.moves import Moves
 Rating = Callable[[Ints], Floats]
 
 #: A climb takes at most this many rounds, each from this many rows.
-_ROUNDS, _BEAM = 6, 2
+_ROUNDS, _BEAM = 6, 1
+#: In each round, this many rows go on from the rough rating to the exact one.
+_SHORTLIST = 16
+_LEAST_RISE = 0.05
 #: Ratings are compared to this many digits, so that no choice hangs on a rounding error.
 _DIGITS = 6
 #: The sizes of the random samples that are tried in turn for a row that may be proposed.
@@ -39,8 +42,11 @@ class Candidates:
         self._layout, self._moves, self._rng = layout, moves, rng
         self._is_new, self._violations = is_new, violations
 
-    def climb(self, starts: Ints, rate: Rating) -> Rated | None:
-        """The best row that a beam search from `starts` meets."""
+    def climb(self, starts: Ints, rate: Callable[[Ints, Ints | None], Floats]) -> Rated | None:
+        """The best row that a beam search from `starts` meets.
+
+        `rate(rows, anchors)` may be rough, and `rate(rows, None)` is exact.
+        """
         moves, rng = self._moves, self._rng
         best, leaps = None, starts
         for _ in range(_ROUNDS):
@@ -48,14 +54,18 @@ class Candidates:
             if self._violations:
                 near.append(moves.pairs(starts[0], rng))
             rows = np.concatenate((*near, leaps))
-            ratings = rate(rows).round(_DIGITS)
-            top = self._top(rows, ratings, _BEAM)
-            if not top or (best and ratings[top[0]] <= best.rating):
+            rough = rate(rows, starts).round(_DIGITS)
+            shortlist = rows[self._top(rows, rough, _SHORTLIST)]
+            ratings = rate(shortlist, None).round(_DIGITS)
+            top = np.argsort(-ratings, kind="stable")[:_BEAM]
+            if not top.size or (best and ratings[top[0]] <= best.rating):
                 break
-            best = Rated(rows[top[0]].copy(), ratings[top[0]])
-            order = np.argsort(-ratings[: len(near[0])], kind="stable")
+            best, last = Rated(shortlist[top[0]], ratings[top[0]]), best
+            if last and best.rating < last.rating + _LEAST_RISE:
+                break
+            order = np.argsort(-rough[: len(near[0])], kind="stable")
             leaps = moves.combined(starts[0], rows[order], rng) if order.size else rows[:0]
-            starts = rows[top]
+            starts = shortlist[top]
         return best
 
     def sample(self, rate: Rating) -> Rated | None:

@@ -6,82 +6,75 @@ ordered factor, multiplies the square of their gap as a share of the range.
 
 import numpy as np
 
-from edatui.core.arrays import Bools, Floats, Ints
-from edatui.core.space.layout import Layout
+from edatui.core.arrays import Floats, Ints
 from edatui.jit.kernel import compiled, fast_kernel
 
-#: Where an inactive ordered factor lies: in the middle, but at no level's place.
-_INACTIVE = 0.5 + 2.0**-40
+#: An inactive factor lies this far past the middle of its range, so that it is at no level.
+_OFF_MIDDLE = 0.25
 
 
-def scaled_factors(layout: Layout) -> Bools:
-    """The factors whose order tells something: two levels are only the same or different."""
-    return layout.ordered & (layout.sizes > 2)
+class Columns:
+    """Some rows, with each factor's levels side by side, as the loops over rows want them."""
 
+    def __init__(self, sizes: Ints, rows: Ints) -> None:
+        self._middles = (sizes - 1) / 2 + _OFF_MIDDLE
+        self._squared_steps = 1 / np.maximum(sizes - 1.0, 1) ** 2
+        self._places = np.where(rows < 0, self._middles, rows).T.copy()
+        #: The number of rows. Lowering it forgets the latest ones.
+        self.size = len(rows)
 
-class Coordinates:
-    """Turns levels into points, whose ordered factors run from 0 to 1."""
+    def append(self, row: Ints) -> None:
+        if self.size == self._places.shape[1]:
+            self._places = np.pad(self._places, ((0, 0), (0, self.size // 4 + 8)))
+        self._places[:, self.size] = np.where(row < 0, self._middles, row)
+        self.size += 1
 
-    def __init__(self, layout: Layout) -> None:
-        self._scaled = scaled_factors(layout)
-        self._steps = 1 / np.where(self._scaled, layout.sizes - 1, 1)
-        self._conditional = bool(layout.conditions)
+    def distances(self, rows: Ints, weights: Floats) -> Floats:
+        """From each of `rows` to each of these."""
+        out, squares = np.zeros((len(rows), self.size)), weights[1] * self._squared_steps
+        _add_distances(rows, self._middles, self._places, weights[0], squares, out)
+        return out
 
-    def __call__(self, levels: Ints) -> Floats:
-        points: Floats = levels * self._steps
-        if self._conditional:
-            points[(levels < 0) & self._scaled] = _INACTIVE
-        return points
+    def slopes(self, pulls: Floats) -> Floats:
+        """The slope in each weight of the sum of pulls[a, b] x distance(a, b), over a > b."""
+        out = np.zeros((2, len(self._places)))
+        _add_slopes(self._places, pulls, out)
+        out[1] *= self._squared_steps
+        return out
 
 
 @fast_kernel
-def fill_distances(points: Floats, columns: Floats, weights: Floats, out: Floats) -> None:
-    """out[p, r] is the distance from points[p] to columns[:, r].
-
-    A point that is much like the one before it, as neighbours are, costs only their differences.
-    """
-    factors, rows = points.shape[1], out.shape[1]
-    for p in range(len(points)):
+def _add_distances(
+    rows: Ints, middles: Floats, places: Floats, differs: Floats, squares: Floats, out: Floats
+) -> None:
+    """A row that is much like the one before it, as neighbours are, costs only their changes."""
+    factors, size = rows.shape[1], out.shape[1]
+    for p in range(len(rows)):
+        row, last, total, last_total = rows[p], rows[p - 1], out[p], out[p - 1]
         changes = 0
         for i in range(factors):
-            changes += points[p, i] != points[p - 1, i]
+            changes += row[i] != last[i]
         afresh = p == 0 or 2 * changes >= factors
-        row, last = out[p], out[p - 1]
-        if afresh:
-            for r in range(rows):
-                row[r] = 0.0
-        else:
-            for r in range(rows):
-                row[r] = last[r]
+        for r in range(0 if afresh else size):
+            total[r] = last_total[r]
         for i in range(factors):
-            new, old = points[p, i], points[p - 1, i]
-            if not afresh and new == old:
-                continue
-            column, differ, square = columns[i], weights[0, i], weights[1, i]
-            if afresh:
-                for r in range(rows):
-                    gap = column[r] - new
-                    row[r] += differ * (gap != 0) + square * gap * gap
-            else:
-                for r in range(rows):
-                    gap, was = column[r] - new, column[r] - old
-                    row[r] += differ * (gap != 0) + square * gap * gap
-                    row[r] -= differ * (was != 0) + square * was * was
+            if afresh or row[i] != last[i]:
+                column, differ, square = places[i], differs[i], squares[i]
+                place = middles[i] if row[i] < 0 else row[i]
+                for r in range(size):
+                    gap = column[r] - place
+                    total[r] += differ * (gap != 0) + square * gap * gap
+                place = middles[i] if last[i] < 0 else last[i]
+                for r in range(0 if afresh else size):
+                    gap = column[r] - place
+                    total[r] -= differ * (gap != 0) + square * gap * gap
 
 
-def distances(points: Floats, columns: Floats, rows: int, weights: Floats) -> Floats:
-    """From each point to each of the first `rows` columns."""
-    out = np.empty((len(points), rows))
-    fill_distances(points, columns, weights, out)
-    return out
-
-
-def _fill_slopes(columns: Floats, pulls: Floats, out: Floats) -> None:
-    """The slope of the sum of pulls[a, b] x distance(a, b), over a > b, in each weight."""
+def _slopes(places: Floats, pulls: Floats, out: Floats) -> None:
     for a in range(len(pulls)):
         pull = pulls[a]
-        for i in range(len(columns)):
-            column, differ, square = columns[i], 0.0, 0.0
+        for i in range(len(places)):
+            column, differ, square = places[i], 0.0, 0.0
             for b in range(a):
                 gap = column[b] - column[a]
                 differ += pull[b] * (gap != 0)
@@ -91,4 +84,4 @@ def _fill_slopes(columns: Floats, pulls: Floats, out: Floats) -> None:
 
 
 # The sums may be taken in any order, which lets them use vector instructions.
-fill_slopes = compiled(_fill_slopes, error_model="numpy", fastmath=True)
+_add_slopes = compiled(_slopes, error_model="numpy", fastmath=True)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edatui.core.arrays import Floats
+from edatui.core.arrays import Floats, Ints
 from edatui.core.space.layout import Layout
-from edatui.models.surrogate.distance import distances, fill_slopes, scaled_factors
+from edatui.models.surrogate.distance import Columns
 
 #: The prior variance of the constant term, for targets of variance 1.
 CONSTANT = 1.0
@@ -20,6 +20,7 @@ _FEW_LEVELS = 12
 _WEIGHT_SPREAD, _SHARED_SPREAD, _SIGNAL_SPREAD, _NOISE_SPREAD = 0.8, 1.0, 1.5, 2.0
 #: The noise that keeps a covariance matrix positive definite.
 _LEAST_NOISE = 1e-6
+_SPARSE = 0.0
 #: Rprop's steps, in prior standard deviations: their number, first size, growth and shrinkage.
 _STEPS, _FIRST_STEP, _GROW, _SHRINK = 10, 0.4, 1.2, 0.5
 #: No parameter goes further than this many standard deviations from the prior's mean.
@@ -42,9 +43,9 @@ class Hyperparameters(NamedTuple):
         factor, _ = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
         return np.asarray(lapack.dtrtri(factor, lower=True, overwrite_c=True)[0])
 
-    def varying(self, points: Floats, columns: Floats, rows: int) -> Floats:
-        """The signal's part of the covariance of each point with the first `rows` columns."""
-        found = distances(points, columns, rows, self.weights)
+    def varying(self, rows: Ints, columns: Columns) -> Floats:
+        """The signal's part of the covariance of each row with each of `columns`."""
+        found = columns.distances(rows, self.weights)
         return np.exp(np.subtract(np.log(self.signal), found, out=found), out=found)
 
 
@@ -52,13 +53,15 @@ class Prior:
     """Normal in the logs of the weights, of a multiplier that they share, of signal and noise."""
 
     def __init__(self, layout: Layout, noise: float) -> None:
-        scaled, varies = scaled_factors(layout), layout.sizes > 1
+        self.sizes = layout.sizes
+        # Two levels are only the same or different, so their order tells nothing.
+        scaled, varies = layout.ordered & (layout.sizes > 2), layout.sizes > 1
         differ = np.where(scaled, _ORDERED_DIFFER * np.minimum(_FEW_LEVELS / layout.sizes, 1), 1)
         each = _TOTAL_WEIGHT / max(varies.sum(), 1)
         self._weights = each * np.array([differ * varies, _ORDERED_SQUARE * scaled])
         self._noise = noise
         self._spreads = np.append(
-            np.full(self._weights.size, _WEIGHT_SPREAD),
+            np.full(self._weights.size, _WEIGHT_SPREAD * max(varies.sum() / 16, 1) ** _SPARSE),
             (_SHARED_SPREAD, _SIGNAL_SPREAD, _NOISE_SPREAD),
         )
         self.centre = self.at(np.zeros(self._spreads.size))
@@ -69,10 +72,10 @@ class Prior:
         weights = self._weights * ratios[:-3].reshape(2, -1) * ratios[-3]
         return Hyperparameters(weights, ratios[-2], self._noise * ratios[-1] + _LEAST_NOISE)
 
-    def slope(self, deviations: Floats, points: Floats, targets: Floats) -> Floats:
+    def slope(self, deviations: Floats, rows: Ints, targets: Floats) -> Floats:
         """The gradient of the log posterior (Rasmussen and Williams 2006, equation 5.9)."""
-        at, columns = self.at(deviations), np.ascontiguousarray(points.T)
-        varying = at.varying(points, columns, len(points))
+        at, columns = self.at(deviations), Columns(self.sizes, rows)
+        varying = at.varying(rows, columns)
         inverse = at.inverse_factor(varying)
         precision = inverse.T @ inverse
         solved = precision @ targets
@@ -80,13 +83,11 @@ class Prior:
         pulls -= precision
         noise = (at.noise - _LEAST_NOISE) * pulls.trace() / 2
         pulls *= varying
-        weights = np.zeros_like(at.weights)
-        fill_slopes(columns, pulls, weights)
-        weights *= -at.weights
+        weights = -at.weights * columns.slopes(pulls)
         logs = np.append(weights, (weights.sum(), pulls.sum() / 2, noise))
         return np.asarray(logs * self._spreads - deviations)
 
-    def fit(self, points: Floats, targets: Floats) -> Hyperparameters:
+    def fit(self, rows: Ints, targets: Floats) -> Hyperparameters:
         """The most probable parameters, by Rprop (Igel and Hüsken 2000).
 
         It reads only the gradient's signs, so rounding errors do not reach the result.
@@ -94,7 +95,7 @@ class Prior:
         deviations, last = np.zeros((2, self._spreads.size))
         steps = np.full(deviations.size, _FIRST_STEP)
         for _ in range(_STEPS):
-            signs = np.sign(self.slope(deviations, points, targets).round(6))
+            signs = np.sign(self.slope(deviations, rows, targets).round(6))
             turned = signs * last < 0
             steps *= np.where(turned, _SHRINK, np.where(last, _GROW, 1))
             last = np.where(turned, 0, signs)

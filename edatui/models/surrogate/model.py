@@ -9,7 +9,7 @@ import numpy as np
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.space.layout import Layout
 from edatui.models.surrogate.candidates import Candidates, Rating
-from edatui.models.surrogate.distance import Coordinates
+from edatui.models.surrogate.distance import Columns
 from edatui.models.surrogate.hyperparameters import Prior
 from edatui.models.surrogate.improvement import fill_log_improvements
 from edatui.models.surrogate.moves import Moves
@@ -25,6 +25,7 @@ _EXACT_NOISE, _NOISY_NOISE, _FAILURE_NOISE = 0.018, 0.2, 0.05
 _EXACT_BEST_SHARE, _NOISY_BEST_SHARE = 0.6, 0.1
 #: A climb starts from the best row, and from another in this top share.
 _START_SHARE = 0.25
+_AFAR = 0.0
 
 
 class Outlook(NamedTuple):
@@ -41,7 +42,6 @@ class SurrogateModel:
 
     def __init__(self, layout: Layout, noisy: bool = False) -> None:
         self.layout, self.noisy = layout, noisy
-        self.points = Coordinates(layout)
         self._moves = Moves(layout)
         self._prior = Prior(layout, _NOISY_NOISE if noisy else _EXACT_NOISE)
         share = _NOISY_BEST_SHARE if noisy else _EXACT_BEST_SHARE
@@ -64,10 +64,10 @@ class SurrogateModel:
         if not self.informed:
             return
         with one_blas_thread():
-            self.value.update(values, lambda rows: self.points(self.valued_levels(rows)))
+            self.value.update(values, self.valued_levels)
             if failed.any():
                 signs = np.where(failed, -1.0, 1.0)
-                self._success.update(signs, lambda rows: self.points(self._levels(rows)))
+                self._success.update(signs, self._levels)
 
     def valued_levels(self, rows: Ints) -> Ints:
         """The levels of some of the trials that have a value, counted among those."""
@@ -100,7 +100,7 @@ class SurrogateModel:
             while len(taken) < len(pending) + count:
                 if self.informed:
                     for row in taken[expected:]:
-                        self.value.process.expect(self.points(row))
+                        self.value.process.expect(row)
                     expected = len(taken)
                     found = self._most_promising(candidates, rng)
                 else:
@@ -119,6 +119,8 @@ class SurrogateModel:
     def _most_promising(self, candidates: Candidates, rng: np.random.Generator) -> Ints | None:
         ranked = self.ranked()
         picks = ranked[[0, int(rng.random() * len(ranked) * _START_SHARE)]]
+        if rng.random() < _AFAR:
+            picks = ranked[rng.integers(len(ranked), size=2)]
         rate = partial(self._log_worth, self.value.process.fitted().max())
         found = candidates.climb(self.valued_levels(picks), rate) or candidates.sample(rate)
         if found is None:
@@ -126,12 +128,12 @@ class SurrogateModel:
         self._gain = round(math.exp(found.rating), 9)
         return found.row
 
-    def _log_worth(self, best: float, rows: Ints) -> Floats:
+    def _log_worth(self, best: float, rows: Ints, anchors: Ints | None = None) -> Floats:
         """The log of the expected improvement, times the chance of getting a value at all."""
         from scipy.special import log_ndtr
 
-        points, worth = self.points(rows), np.empty(len(rows))
-        means, variances = self.value.process.predict(points)
+        worth = np.empty(len(rows))
+        means, variances = self.value.process.predict(rows, anchors)
         fill_log_improvements(means, variances, best, worth)
         if self.noisy:
             # A trial tells little where the noise exceeds the doubt (Huang and others 2006).
@@ -139,17 +141,14 @@ class SurrogateModel:
             worth += np.log(-np.expm1(-np.log1p(ratios) / 2))
         if len(self._valued) < len(self._strings):
             process = self._success.process
-            means, variances = process.predict(points)
+            means, variances = process.predict(rows, anchors)
             worth += log_ndtr(means / np.sqrt(variances + process.parameters.noise))
         return worth
 
     def _most_remote(self, candidates: Candidates, taken: list[Ints]) -> Ints | None:
         latest = self.layout.levels(self._strings[-_DESIGN_MEMORY:])
-        points = self.points(np.vstack((latest, *taken[-_DESIGN_MEMORY:])))
-        columns, centre = np.ascontiguousarray(points.T), self._prior.centre
-        found = candidates.sample(
-            lambda rows: -centre.varying(self.points(rows), columns, len(points)).sum(axis=1)
-        )
+        columns = Columns(self.layout.sizes, np.vstack((latest, *taken[-_DESIGN_MEMORY:])))
+        found = candidates.sample(lambda rows: -self._prior.centre.varying(rows, columns).sum(1))
         return found.row if found else None
 
     def _last_resort(

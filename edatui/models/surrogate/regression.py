@@ -48,17 +48,18 @@ class Regression:
         self.targets: Floats = np.zeros(0)
         self._fitted_at = self._count = 0
 
-    def update(self, values: Floats, points_of: Callable[[Ints], Floats]) -> None:
+    def update(self, values: Floats, levels_of: Callable[[Ints], Ints]) -> None:
         """Take in the rows that are new, and forget any that the process only expected."""
         if (due := last_refit(len(values))) != self._fitted_at:
             self.rows = working_rows(values[:due], self._best_share)
-            points = points_of(self.rows)
-            self.process = Process(self._prior.fit(points, self._warp(values[self.rows])), points)
+            levels = levels_of(self.rows)
+            parameters = self._prior.fit(levels, self._warp(values[self.rows]))
+            self.process = Process(parameters, self._prior.sizes, levels)
             self._fitted_at = self._count = due
-        self.process.size = len(self.rows)
+        self.process.columns.size = len(self.rows)
         new = np.arange(self._count, len(values))
-        for point in points_of(new):
-            self.process.append(point)
+        for row in levels_of(new):
+            self.process.append(row)
         self.rows, self._count = np.append(self.rows, new), len(values)
         self.targets = self._warp(values[self.rows])
         self.process.condition(self.targets)
