@@ -69,6 +69,9 @@ def interactions(model: SurrogateModel, scores: Floats) -> tuple[Ints, Floats]:
     values = scores[~np.isnan(scores)][rows]
     finite = values[np.isfinite(values)]
     targets = standardised(np.minimum(values, finite.max()) / (np.abs(finite).max() or 1.0))
+    effects = (ratios * unchanged * (process.inverse @ targets @ process.inverse)) @ ratios.T
+    largest = np.argsort(-np.abs(effects[i, j]), kind="stable")[: 2 * _PAIRED_FACTORS]
+    i, j = i[largest], j[largest]
     prior = 4 * signal * unlike[i] * unlike[j]
     z = np.abs(_evidence(process, unchanged * ratios[i] * ratios[j], prior, targets))
     shown = z > _LEAST_EVIDENCE

@@ -16,13 +16,14 @@ Rating = Callable[[Ints], Floats]
 _ROUNDS, _BEAM = 6, 1
 #: In each round, this many rows go on from the rough rating to the exact one.
 _SHORTLIST = 16
+#: A climb ends once a round adds less than this to the rating, which is a log.
 _LEAST_RISE = 0.05
 #: Ratings are compared to this many digits, so that no choice hangs on a rounding error.
 _DIGITS = 6
 #: The sizes of the random samples that are tried in turn for a row that may be proposed.
 _SAMPLES = (32, 256, 2048)
-#: A descent towards feasibility gives up after this many rounds with no progress.
-_PATIENCE = 3
+#: This many descents look for a feasible row; each gives up after this many idle rounds.
+_DESCENTS, _PATIENCE = 8, 3
 
 
 class Rated(NamedTuple):
@@ -85,8 +86,15 @@ class Candidates:
                 return np.array(rows[top[0]])
         return None
 
-    def least_violating(self) -> Ints | None:
-        """Where a descent on the violation from a random row ends, if that row is new."""
+    def least_violating(self) -> tuple[Ints | None, float]:
+        """The new row with the least violation that a few descents find, and that violation."""
+        best = self._descend()
+        for _ in range(_DESCENTS - 1):
+            if best[1] > 0:
+                best = min(best, self._descend(), key=lambda found: found[1])
+        return best
+
+    def _descend(self) -> tuple[Ints | None, float]:
         assert self._violations
         rows = self._layout.random_levels(_SAMPLES[0], self._rng)
         best, least, stalls = None, np.inf, 0
@@ -100,7 +108,7 @@ class Candidates:
                 best, least = rows[amounts.argmin()], amounts.min()
             near = self._moves.neighbours(best, self._rng), self._moves.pairs(best, self._rng)
             rows = self._rng.permutation(np.concatenate(near))
-        return best
+        return best, least
 
     def is_feasible(self, row: Ints) -> bool:
         return not (self._violations and self._violations(row[None])[0])

@@ -52,7 +52,7 @@ class SurrogateModel:
         self._valued: Ints = np.zeros(0, np.int64)
         #: Whether there are enough trials, with different values, to follow the model.
         self.informed = False
-        self._gain = np.inf
+        self._gain = self._least_violation = np.inf
 
     def update(self, strings: Strings, scores: Floats) -> None:
         """Take the finished trials, which must begin with those of the last call."""
@@ -155,12 +155,16 @@ class SurrogateModel:
         self, candidates: Candidates, taken: list[Ints], rng: np.random.Generator, constrained: bool
     ) -> Ints | None:
         """For when no random row will do: the space is nearly spent, or little of it feasible."""
-        nearest = candidates.least_violating() if constrained else None
-        if nearest is not None and candidates.is_feasible(nearest):
+        nearest, violation = candidates.least_violating() if constrained else (None, np.inf)
+        if violation == 0:
             return nearest
         known = np.vstack((self.layout.levels(self._strings), *taken))
         known = known[[candidates.is_feasible(row) for row in known]]
         if not len(known):
+            # The run can then say how near it came. Ever more infeasible rows would never end it.
+            if violation >= self._least_violation:
+                return None
+            self._least_violation = violation
             return nearest
         found = candidates.beside(known[::-1])
         return known[rng.integers(len(known))] if found is None and self.noisy else found
