@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from edatui.engine.options import public_options
+from edatui.engine.options import PYTHON_ONLY, public_options
 from edatui.studies.options import study_options
 
 Plugins = Annotated[
@@ -60,6 +60,8 @@ def flags_for(declared: Mapping[str, Field[Any]]) -> type:
     fields = []
     for name, option in declared.items():
         facts = option.metadata
+        if facts["group"] == PYTHON_ONLY:
+            continue
         flag = Parameter(
             name=facts["flags"] or None, help=facts["help"], group=GROUPS[facts["group"]]
         )

@@ -14,6 +14,8 @@ _STOPS = {
     "target": "reached the target",
     "budget": "spent the budget",
     "time": "ran out of time",
+    "patience": "ran out of patience",
+    "callback": "stopped by the callback",
     "converged": "converged",
     "exhausted": "saw every string",
     "interrupted": "interrupted",

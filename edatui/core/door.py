@@ -35,6 +35,8 @@ class Status(enum.IntEnum):
     INVALID = 9
     #: A resumed search asked for another string than it did the first time.
     DIVERGED = 10
+    PATIENCE = 11
+    CALLBACK = 12
 
 
 _INTEGERS = (
@@ -45,6 +47,8 @@ _INTEGERS = (
     "claimed",  # evaluations that have their place in the budget, and no value yet
     "budget",
     "reserve",  # evaluations held back to measure the best string again
+    "patience",  # evaluations that may follow the last gain, unless the run is noisy
+    "gain_at",  # the count at which the best string was found
     "replay_until",  # a resumed search is not ended by its budget before this count
     "review_at",  # the count at which `on_review` is due
     "costly",  # repeats and infeasible strings cost nothing

@@ -13,7 +13,17 @@ from edatui.core.picture import plain
 from edatui.core.space.space import Config, Space
 from edatui.core.trial_rows import TrialRows
 
-Stop = Literal["target", "budget", "time", "converged", "exhausted", "interrupted", "error"]
+Stop = Literal[
+    "target",
+    "budget",
+    "time",
+    "patience",
+    "callback",
+    "converged",
+    "exhausted",
+    "interrupted",
+    "error",
+]
 
 
 @dataclass(frozen=True, eq=False)

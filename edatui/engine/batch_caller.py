@@ -13,7 +13,7 @@ import numpy as np
 from edatui.core.arrays import Floats, Strings
 from edatui.core.door import Status
 from edatui.core.errors import EdatuiWarning
-from edatui.core.trial_table import REPEAT, TrialTable
+from edatui.core.trial_table import FINAL, REPEAT, TrialTable
 from edatui.engine.calls import Outcome
 from edatui.engine.objective_caller import ObjectiveCaller
 from edatui.engine.pace import Pace
@@ -55,6 +55,7 @@ class BatchCaller(ObjectiveCaller):
         self._next: deque[Request] = deque()
         # A climb's first sweep asks for single strings, whatever comes after it.
         self._singles_left = 3 * plan.objective.n + 20
+        self._stopping = False
 
     def connect(self) -> None:
         super().connect()
@@ -77,6 +78,8 @@ class BatchCaller(ObjectiveCaller):
         super().begin(replay, tell)
 
     def repeat(self, strings: Strings, method: str = REPEAT) -> Floats:
+        if method == FINAL and self._workers:
+            self._workers.drop_waiting()
         index = self._table.method_index(method)
         requests = [Request(string, 0, index) for string in strings]
         for request in requests:
@@ -149,7 +152,13 @@ class BatchCaller(ObjectiveCaller):
             self.wait()
         row, value = self._take(request.string, *request.result)
         self._tell(row)
+        if self._stopping and not (self._next and self._next[0].result):
+            super()._stop_for_callback()
         return value
+
+    def _stop_for_callback(self) -> None:
+        """The search first takes the calls that have finished, so that it knows its best."""
+        self._stopping = True
 
     def _collect(self, workers: Workers, wait: float) -> None:
         for job, outcomes in workers.collect(wait):

@@ -27,6 +27,8 @@ from edatui.evaluator.evaluator import NO_BUDGET, scored
 _MOST_IDLE_STEPS = 100_000
 #: How closely the end of a replay is watched for, since the time limit counts from there.
 _REPLAY_POLL_SECONDS = 0.005
+#: The endings after which there is always time to measure the best again.
+_MEASURED_AGAIN = (Status.BUDGET, Status.CONVERGED, Status.PATIENCE, Status.CALLBACK)
 
 
 class Driver:
@@ -71,7 +73,7 @@ class Driver:
             self._search_once()
         evaluator.end(Status.CONVERGED)
         totals.end_search(self._noise.ended_at)
-        if evaluator.status in (Status.BUDGET, Status.CONVERGED) or self._time_allows_more():
+        if evaluator.status in _MEASURED_AGAIN or self._time_allows_more():
             self._noise.finish()
         self._frames.see_result()
 
@@ -99,6 +101,9 @@ class Driver:
         starting = self._take_in(earlier, trials)
         scores = self._evaluate(plan.initial)
         self._noise.resampler.protect(plan.initial, scores)
+        # Only now, so that it cuts off no initial string.
+        self._door["patience"] = plan.options.patience or NO_BUDGET
+        evaluator.end_if_spent()
         if evaluator.status == Status.RUNNING:
             seen = trials if plan.costly else None
             self._take_steps(plan.search(self._door, starting, seen, self._dispatcher(trials)))

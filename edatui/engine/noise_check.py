@@ -80,9 +80,16 @@ class NoiseCheck:
             self._check(min(owed, evaluator.room), REPEAT)
         if evaluator.noisy:
             self.resampler.review_if_due()
+            self._check_patience()
         due = min(self._due, self._noisy_from)
         self._door["review_at"] = self.resampler.due if evaluator.noisy else due
         evaluator.end_if_spent()
+
+    def _check_patience(self) -> None:
+        """Under noise only a review can tell a gain, so only a review ends the wait for one."""
+        due = self.resampler.gain_at + (self._plan.options.patience or NO_BUDGET)
+        if self._evaluator.evaluations >= max(due, self._door["replay_until"]):
+            self._evaluator.end(Status.PATIENCE)
 
     def _confirm_ending(self) -> None:
         """The target was met, or every string was seen: true only if the values are exact."""

@@ -41,6 +41,9 @@ class NoiseResampler:
         #: The user's strings, until one is shown to be beaten.
         self._baselines: list[Scored] = []
         self._began_at = self._reviewed_at = 0
+        #: The count at which another string last had a better mean than `_gained`, and that one.
+        self.gain_at = 0
+        self._gained: Scored | None = None
 
     @property
     def best(self) -> Scored | None:
@@ -56,7 +59,7 @@ class NoiseResampler:
 
     def begin(self, evaluations: int) -> None:
         self.held, self._began_at, self._reviewed_at = None, evaluations, evaluations
-        self._baselines = []
+        self._baselines, self.gain_at, self._gained = [], evaluations, None
 
     def protect(self, strings: Array, scores: Floats) -> None:
         """Take the user's initial strings, which are given up only for one that is shown better."""
@@ -144,6 +147,14 @@ class NoiseResampler:
             value = self._sign * seen.mean
             self.held = scored(string.string, value, string.found_at, self._sign), seen
             self._evaluator.top.clear()
+            self._note_gain(self.held[0])
+
+    def _note_gain(self, best: Scored) -> None:
+        before = self._gained
+        if before and (before.string == best.string).all():
+            self._gained = best
+        elif before is None or best.score > before.score:
+            self._gained, self.gain_at = best, self._evaluator.evaluations
 
     def _race(self, field: list[Scored], draws: int) -> Scored:
         """Successive halving (Karnin, Koren and Somekh, 2013), among as many as the draws allow."""

@@ -10,7 +10,9 @@ from edatui.core.arrays import Floats, Strings
 from edatui.core.door import Status
 from edatui.core.errors import ObjectiveError
 from edatui.core.trial_table import REPEAT, UNCOUNTED, TrialTable
+from edatui.engine.callback import ReportingTable
 from edatui.engine.calls import EXACT_INTEGERS, Outcome, as_measurement, inexact_integer
+from edatui.engine.failed_start import FIRST_TRIALS, FailedStart
 from edatui.engine.failures import describe, objective_failure
 from edatui.engine.pace import Pace
 from edatui.engine.plan import Plan
@@ -36,6 +38,12 @@ class ObjectiveCaller:
         self._turn = 0
         self._search_method = table.method_index(plan.algorithm_name)
         self._penalty: float | None = None
+        self._failed_start = FailedStart(table)
+        self._rows: TrialTable | ReportingTable = table
+        if (callback := plan.options.callback) is not None:
+            self._rows = ReportingTable(
+                table, plan.objective, callback, pace, self._stop_for_callback, evaluator.fail
+            )
         #: Calls that gave no trial: those that were lost with a worker.
         self.lost_calls = 0
 
@@ -66,6 +74,9 @@ class ObjectiveCaller:
     def wind_down(self, patient: Callable[[], bool]) -> list[Scored]:
         """End any calls under way, and give those that the search never took."""
         return []
+
+    def _stop_for_callback(self) -> None:
+        self._evaluator.end(Status.CALLBACK)
 
     def _answer_search(self) -> None:
         self._turn = turn = self._turn + 1
@@ -114,7 +125,7 @@ class ObjectiveCaller:
         if type(value) is not float:
             outcome = Outcome(value, started, seconds, None, measured)
             return self._take(string, *self._add(id, turn, string, method, outcome))
-        return table.add(
+        return self._rows.add(
             id, turn, string.tobytes(), value, started, seconds, method, None, measured
         ), value
 
@@ -127,9 +138,16 @@ class ObjectiveCaller:
         if type(value) is not float and (reason := self._refusal(value)):
             value, error = math.nan, reason
         turn = UNCOUNTED if reason else turn
-        row = self._table.add(
+        row = self._rows.add(
             id, turn, string.tobytes(), float(value), started, seconds, method, error, measured
         )
+        if error and not reason and self._failed_start.is_completed_by(id):
+            last = objective_failure(
+                "objective", self._plan.objective, string, ObjectiveError(error)
+            )
+            self._evaluator.fail(
+                ObjectiveError(f"the first {FIRST_TRIALS} trials all failed; {last}")
+            )
         return row, float(value), reason
 
     def _take(

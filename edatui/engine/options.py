@@ -5,11 +5,14 @@ The command line reads this for its help, so it imports nothing slow.
 
 import dataclasses
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 _SECONDS: dict[str, Any] = {"gt": 0, "lt": 1e12}
+#: The group of options that have no flag.
+PYTHON_ONLY = "Python"
 
 
 def option(
@@ -74,6 +77,14 @@ class Options:
     budget: int | None = option("Limits", "Stop after this many evaluations.", ge=1, le=10**18)
     time: float | None = option("Limits", "Stop after this many seconds of search.", **_SECONDS)
     target: float | None = option("Limits", "Stop at this value. Default: the known optimum.")
+    patience: int | None = option(
+        "Limits", "Stop after this many evaluations with no gain.", ge=1, le=10**18
+    )
+    callback: Callable[[Any], object] | None = option(
+        PYTHON_ONLY,
+        "Called after each trial with one argument, which has id, config and value. "
+        "If it returns True, the run stops.",
+    )
     workers: int = option("Workers", "Local processes to share the work.", 1, ge=1, le=1024)
     scheduler: str | None = option(
         "Workers", "The address of a Dask scheduler whose workers share it instead."

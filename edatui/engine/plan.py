@@ -68,6 +68,7 @@ class Plan:
     def costly(self) -> bool:
         """Whether its calls are trials: made from Python, kept in the table and paid for once."""
         needs_trials = self.algorithm.reads_trials or self.options.keep_going
+        needs_trials = needs_trials or self.options.callback is not None
         has_trials = self.known is not None or bool(self.earlier and self.earlier.has_trials)
         return not self.objective.compiled or needs_trials or has_trials
 
@@ -125,6 +126,7 @@ class Plan:
             budget=self.budget,
             time=self.options.time,
             timeout=self.options.timeout,
+            patience=self.options.patience,
             target=self.target,
             noisy=self.noisy,
             keep_going=self.options.keep_going,
@@ -233,9 +235,11 @@ def make_plan(registry: Registry, problem: Problem, options: Options) -> Plan:
     _check_fit(algorithm, objective.sizes)
     known = known_measurements(options, objective)
     budget, target = options.budget, options.target
-    if before and (budget, options.time, target) == (None, None, None):
+    if before and {budget, options.time, options.patience, target} == {None}:
         budget, target = before.budget, before.target
-    unlimited = (budget, options.time, options.target) == (None, None, None) and not options.watched
+        options = dataclasses.replace(options, time=before.time, patience=before.patience)
+    unlimited = {budget, options.time, options.patience, options.target} == {None}
+    unlimited = unlimited and not options.watched
     if unlimited:
         budget = DEFAULT_BUDGET_COMPILED if objective.compiled else DEFAULT_BUDGET
         budget += earlier.progress.evaluations if earlier else 0

@@ -40,6 +40,8 @@ _STOPS: dict[Status, Stop] = {
     Status.TIME: "time",
     Status.CONVERGED: "converged",
     Status.EXHAUSTED: "exhausted",
+    Status.PATIENCE: "patience",
+    Status.CALLBACK: "callback",
 }
 #: How long an interrupted search gets to end by itself.
 _GRACE_SECONDS = 1.5

@@ -20,9 +20,14 @@ from edatui.jit.native import entry_address
 NO_BUDGET = 2**62
 
 # Small enough to run as plain Python, which spares compiling them for it.
-_room, _score_of, _score_of_violation = (
+_room, _limit_reached, _score_of, _score_of_violation = (
     getattr(kernel, "py_func")  # noqa: B009
-    for kernel in (scoring.room, scoring.score_of, scoring.score_of_violation)
+    for kernel in (
+        scoring.room,
+        scoring.limit_reached,
+        scoring.score_of,
+        scoring.score_of_violation,
+    )
 )
 
 
@@ -54,7 +59,9 @@ class Evaluator:
         self._callbacks: dict[str, Callback] = {}
         self._handles: list[FunctionHandle] = []
         self._batch_scores = np.zeros(0)
-        self._set(n=n, sign=sign, costly=costly, budget=NO_BUDGET, target=np.inf)
+        self._set(
+            n=n, sign=sign, costly=costly, budget=NO_BUDGET, patience=NO_BUDGET, target=np.inf
+        )
         self._set(top=self.top.address, alphabet=self._alphabet.ctypes.data)
         self._set(string=self.string.ctypes.data, worst=self._worst.ctypes.data)
         self.listen("on_poll", lambda: None)
@@ -74,7 +81,7 @@ class Evaluator:
         self._cache = EvaluationCache(count) if count or self.door["costly"] else None
         self._set(cache=self._cache.address if self._cache else 0, unseen=count or -1)
         self._set(evaluations=evaluations, noisy=noisy, worst_score=np.inf)
-        self._set(claimed=0, idle=0, valueless=0, prepaid=0)
+        self._set(claimed=0, idle=0, valueless=0, prepaid=0, gain_at=0, patience=NO_BUDGET)
         self.top.clear()
         if self.status == Status.DIVERGED:
             self.door["status"] = Status.RUNNING
@@ -138,7 +145,7 @@ class Evaluator:
 
     def end_if_spent(self) -> None:
         if self.room <= 0 and not self.door["claimed"]:
-            self.end(Status.BUDGET)
+            self.end(Status(_limit_reached(self.door)))
 
     def fail(self, error: BaseException) -> None:
         """End the run on an exception, which the engine reports once the kernels have returned."""

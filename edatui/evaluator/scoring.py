@@ -26,7 +26,7 @@ from edatui.jit.kernel import compiled, inline_kernel
 from edatui.jit.native import address_of, array_at, call_python, copy_bytes, record_at
 
 #: Unpaid strings in a row, beyond twice the evaluations so far, that mean convergence.
-PATIENCE = 100_000
+MOST_IDLE = 100_000
 #: Values beyond this are squeezed, in order, into the room that is left for feasible scores.
 _HUGE = -FEASIBLE_FLOOR / 2
 _HUGE_OCTAVES = 17
@@ -63,7 +63,18 @@ def room(door: Record) -> int:
     taken: int = door["evaluations"] + door["claimed"]
     # Until a string has a value, there is none to measure again.
     reserve = door["reserve"] if door["claimed"] or door["worst_score"] < np.inf else 0
-    return int(max(door["budget"] - reserve, door["replay_until"]) - taken)
+    limit = door["budget"] - reserve
+    if not door["noisy"]:
+        limit = min(limit, door["gain_at"] + door["patience"])
+    return int(max(limit, door["replay_until"]) - taken)
+
+
+@inline_kernel
+def limit_reached(door: Record) -> int:
+    """The status of a search that has no room left."""
+    if not door["noisy"] and door["evaluations"] - door["gain_at"] >= door["patience"]:
+        return Status.PATIENCE.value
+    return Status.BUDGET.value
 
 
 @inline_kernel
@@ -186,7 +197,10 @@ def _rank(door: Record, string: int, score: float, value: float, found_at: int) 
         door.worst_score = score
         copy_bytes(door.worst, string, door.n)
     top = record_at(door.top, TOP)
-    return bool(score > top.floor and admit(top, string, score, value, found_at))
+    is_best = bool(score > top.floor and admit(top, string, score, value, found_at))
+    if is_best:
+        door.gain_at = found_at
+    return is_best
 
 
 @inline_kernel
@@ -203,7 +217,7 @@ def _sample(door: Record, score: float) -> None:
 @inline_kernel
 def _idle(door: Record) -> None:
     door.idle += 1
-    if door.idle > PATIENCE + 2 * door.evaluations:
+    if door.idle > MOST_IDLE + 2 * door.evaluations:
         _end(door, Status.CONVERGED.value)
 
 
@@ -241,7 +255,7 @@ def _settle(door: Record, string: int, need: int, entry: int, number: float) -> 
     if entry and door.unseen == 0 and not door.noisy:
         _reach(door, Status.EXHAUSTED.value)
     if not door.claimed and room(door) <= 0:
-        _end(door, Status.BUDGET.value)
+        _end(door, limit_reached(door))
     return score
 
 

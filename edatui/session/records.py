@@ -57,6 +57,7 @@ class Header(Record):
     budget: Count | None
     time: Seconds | None
     timeout: Seconds | None = None
+    patience: Count | None = None
     target: FiniteFloat | None
     noisy: bool
     keep_going: bool = False

@@ -17,6 +17,8 @@ _STOPS = {
     "target": "target reached",
     "budget": "budget spent",
     "time": "time is up",
+    "patience": "no recent gain",
+    "callback": "stopped by the callback",
     "interrupted": "stopped",
 }
 
