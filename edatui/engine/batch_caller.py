@@ -21,9 +21,12 @@ from edatui.engine.plan import Plan
 from edatui.engine.replay import Replay
 from edatui.evaluator.evaluator import Evaluator, Unanswered, scored
 from edatui.evaluator.top_strings import Scored
+from edatui.workers.command import Command
 from edatui.workers.pools import JobFailure, Workers, start_workers
 
 _POLL_SECONDS = 0.05
+#: A program's worker ends it on time, and gets this long to say so.
+_GRACE_SECONDS = 5.0
 #: With fewer calls than this, a run says nothing of whether its workers had work.
 _FEWEST_CALLS = 10
 
@@ -63,7 +66,13 @@ class BatchCaller(ObjectiveCaller):
         options = self._plan.options
         if self._plan.uses_workers:
             task = dataclasses.replace(self._call, decode=None)
-            self._workers = start_workers(task, options.workers, options.scheduler, options.timeout)
+            if (timeout := options.timeout) and isinstance(task.function, Command):
+                program = dataclasses.replace(task.function, timeout=timeout)
+                task, timeout = (
+                    dataclasses.replace(task, function=program),
+                    timeout + _GRACE_SECONDS,
+                )
+            self._workers = start_workers(task, options.workers, options.scheduler, timeout)
             while not self._workers.ready:
                 self._pace.check_in()
                 self._collect(self._workers, _POLL_SECONDS)
@@ -172,7 +181,8 @@ class BatchCaller(ObjectiveCaller):
                 job
             )
         for one, outcome in zip(job, outcomes, strict=True):
-            one.result = self._add(one.id, one.turn, one.string, one.method, outcome, not timed_out)
+            fatal = not (outcome.error or "").startswith(JobFailure.TIMED_OUT.value)
+            one.result = self._add(one.id, one.turn, one.string, one.method, outcome, fatal)
 
     def wind_down(self, patient: Callable[[], bool]) -> list[Scored]:
         if workers := self._workers:

@@ -20,6 +20,7 @@ from edatui.jit.kernel import is_compiled
 from edatui.registry.discovery import load_file
 from edatui.workers.command import Command
 from edatui.workers.file_function import FileFunction
+from edatui.workers.placeholders import parse_command
 
 CONSTRAINED = " under a constraint"
 
@@ -84,7 +85,8 @@ def command_problem(
     if not text.strip():
         raise InputError("the command is empty")
     draft = Objective(print, constraint=_rules(constraints, allowed, "", _run_file), **facts)
-    objective = dataclasses.replace(draft, function=Command(text, int(draft.sizes.max())))
+    pieces = parse_command(text, draft.space) if draft.space else None
+    objective = dataclasses.replace(draft, function=Command(text, int(draft.sizes.max()), pieces))
     return _custom(objective=objective, label=text, key=f"command {text}")
 
 

@@ -3,39 +3,51 @@
 import contextlib
 import json
 import os
+import re
+import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import IO, Any
 
 from edatui.core.arrays import Ints
 from edatui.core.errors import ObjectiveError
 from edatui.core.text import format_string, shortened
+from edatui.workers.jobs import JobFailure
+from edatui.workers.placeholders import Pieces, fill
 from edatui.workers.process_tree import kill_tree
 
 _TAIL_BYTES = 2**16
-#: The characters of a line that an error quotes.
-_SHOWN = 400
+#: The lines that an error quotes, and the characters of each.
+_SHOWN_LINES, _SHOWN = 10, 400
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
+@dataclass(eq=False)
 class Command:
     """Runs a shell command on a string, or on a configuration as JSON.
 
     Its last line is the value, or a JSON object with that and other numbers.
     """
 
-    def __init__(self, text: str, symbols: int) -> None:
-        self.text, self.symbols = text, symbols
-        self._running: set[int] = set()
+    text: str
+    symbols: int
+    #: The text with its placeholders, where there is a space.
+    pieces: Pieces | None = None
+    #: Seconds after which it ends the program itself, and so can still quote its errors.
+    timeout: float | None = None
+    _running: set[int] = field(default_factory=set, init=False)
 
     def __reduce__(self) -> Any:
-        return Command, (self.text, self.symbols)
+        return Command, (self.text, self.symbols, self.pieces, self.timeout)
 
     def __call__(self, argument: Ints | Mapping[str, Any]) -> Any:
         if isinstance(argument, Mapping):
             text = json.dumps(argument, default=str)
+            line, variables = fill(self.pieces or [self.text], argument)
         else:
-            text = format_string(argument, self.symbols)
+            text, line, variables = format_string(argument, self.symbols), self.text, {}
         # Files, not pipes: they neither fill up nor wait for a child that the program left behind.
         with (
             tempfile.TemporaryFile() as given,
@@ -44,31 +56,37 @@ class Command:
         ):
             given.write(f"{text}\n".encode())
             given.seek(0)
-            status = self._run(given, output, errors)
-            if status:
-                complaint = shortened(_last_line(errors) or _last_line(output), _SHOWN)
-                raise ObjectiveError(f"it exited with status {status}: {complaint}".rstrip(": "))
-            line = _last_line(output)
+            environment = os.environ | variables if variables else None
+            fault = self._run(line, stdin=given, stdout=output, stderr=errors, env=environment)
+            printed, complaints = _last_lines(output), _last_lines(errors)
+        if fault:
+            raise ObjectiveError(fault + _quoted(complaints or printed))
+        last = printed[-1].strip() if printed else ""
         # As an int first, so that one that a float would round is noticed.
-        for read in (json.loads if line.startswith("{") else int, float):
+        for read in (json.loads if last.startswith("{") else int, float):
             with contextlib.suppress(ValueError, RecursionError):
-                return read(line)
+                return read(last)
         raise ObjectiveError(
-            f"its last line of output is not a number or a JSON object: {shortened(line, _SHOWN)!r}"
+            f"its last line of output is not a number or a JSON object: {shortened(last, _SHOWN)!r}"
+            + (f"; on standard error{_quoted(complaints)}" if complaints else "")
         )
 
-    def _run(self, given: IO[bytes], output: IO[bytes], errors: IO[bytes]) -> int:
+    def _run(self, line: str, **settings: Any) -> str | None:
+        """Gives what went wrong, if anything did."""
         # In its own session, so that Ctrl-C reaches us and is not taken for the program's failure.
-        with subprocess.Popen(
-            self.text, shell=True, stdin=given, stdout=output, stderr=errors, start_new_session=True
-        ) as process:
+        with subprocess.Popen(line, shell=True, start_new_session=True, **settings) as process:
             self._running.add(process.pid)
             try:
-                return process.wait()
+                status = process.wait(self.timeout)
+            except subprocess.TimeoutExpired:
+                return JobFailure.TIMED_OUT.value
             finally:
                 self._running.discard(process.pid)
                 if process.returncode is None:
                     kill_tree(process.pid)
+        if status < 0:
+            return f"it was ended by signal {-status} ({signal.strsignal(-status)})"
+        return f"it exited with status {status}" if status else None
 
     def cancel(self) -> None:
         """End the running program, from any thread."""
@@ -76,7 +94,13 @@ class Command:
             kill_tree(pid)
 
 
-def _last_line(stream: IO[bytes]) -> str:
+def _last_lines(stream: IO[bytes]) -> list[str]:
     stream.seek(max(stream.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
-    lines = stream.read().decode("utf-8-sig", "replace").strip().splitlines()
-    return lines[-1].strip() if lines else ""
+    lines = stream.read().decode("utf-8-sig", "replace").splitlines()
+    return [line.rstrip() for line in lines if line.strip()][-_SHOWN_LINES:]
+
+
+def _quoted(lines: list[str]) -> str:
+    """For the end of a message: one line follows its colon, and several stand below it."""
+    gap = "\n  " if len(lines) > 1 else " "
+    return ":" * bool(lines) + "".join(gap + shortened(_COLOUR.sub("", x), _SHOWN) for x in lines)

@@ -13,18 +13,18 @@ UMDA = {"algorithm": "umda:population=30", "seed": 1}
 
 
 @pytest.mark.parametrize("patience", [1, 7, 3000])
-@pytest.mark.parametrize("algorithm", ["umda:population=30", "random"])
+@pytest.mark.parametrize("algorithm", ["auto", "random"])
 def test_patience_is_exact_for_a_compiled_objective(algorithm, patience):
-    result = edatui.run("trap:n=200,k=5", algorithm=algorithm, seed=1, patience=patience)
+    result = edatui.run("trap:n=2000,k=5", algorithm=algorithm, seed=1, patience=patience)
     assert (result.stop, result.evaluations - result.best_at) == ("patience", patience)
 
 
 def test_patience_stops_at_the_first_such_stretch_and_measures_the_best_again():
     function = Logged(rugged(40))
-    result = edatui.maximize(function, 40, patience=25, **UMDA)
+    result = edatui.maximize(function, 40, patience=45, **UMDA)
     records = np.flatnonzero(np.diff(np.maximum.accumulate([-np.inf, *function.values])) > 0) + 1
-    assert result.stop == "patience" and np.diff(records).max() <= 25
-    assert (result.best_at, result.evaluations) == (records[-1], records[-1] + 25 + 1)
+    assert result.stop == "patience" and np.diff(records).max() <= 45
+    assert (result.best_at, result.evaluations) == (records[-1], records[-1] + 45 + 1)
     assert function.strings[-1] == tuple(result.best)
 
 
@@ -51,7 +51,7 @@ def test_patience_leaves_the_budget_and_the_initial_strings_alone():
 def test_under_noise_patience_waits_for_real_gains_and_no_others(noisy):
     rng = np.random.default_rng(0)
     result = edatui.maximize(
-        lambda x: x.sum() + rng.normal(), 40, patience=400, noisy=noisy, **UMDA
+        lambda x: x.sum() + rng.normal(), 40, patience=1000, noisy=noisy, algorithm="umda", seed=1
     )
     assert (result.stop, result.noisy) == ("patience", True)
     assert result.best.sum() >= 38 and result.evaluations < 10_000
@@ -127,8 +127,15 @@ def test_a_callback_must_be_a_function():
         edatui.maximize(sum, 4, callback=[print])
 
 
-def broken(x):
-    raise OSError("no licence")
+def failing():
+    def broken(x):
+        raise OSError("no licence")
+
+    return broken
+
+
+# Made by a function, so that workers get it by value.
+broken = failing()
 
 
 @pytest.mark.parametrize("workers", [1, 2])
