@@ -265,7 +265,14 @@ def test_an_edit_is_refused_though_no_stored_value_shows_it_but_a_comment_is_non
 def test_a_mended_objective_keeps_its_values_and_tries_its_failures_again(tmp_path, algorithm):
     path, f = tmp_path / "a.eda", Edited(lambda x: 1 / 0 if x[0] else rugged(30)(x))
     first = edatui.maximize(
-        f, 30, algorithm=algorithm, budget=150, seed=1, keep_going=True, session=path
+        f,
+        30,
+        algorithm=algorithm,
+        budget=150,
+        seed=1,
+        keep_going=True,
+        session=path,
+        initial=[[0] * 30],
     )
     failed = {tuple(t["string"]) for t in first.trials if t["state"] == "failed"}
     done = set(f.calls) - failed
