@@ -32,6 +32,7 @@ from .core.view import View as View
 from .jit.kernel import fast_kernel as fast_kernel
 from .jit.kernel import inline_kernel as inline_kernel
 from .jit.kernel import kernel as kernel
+from .lab.optimizer import Optimizer as Optimizer
 from .models.base import Model as Model
 from .models.base import Selected as Selected
 from .models.marginals import Marginals as Marginals

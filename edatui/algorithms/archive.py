@@ -24,9 +24,9 @@ def heaviest(weights: Floats, scores: Floats, count: int) -> Ints:
 class Archive:
     """Strings and their scores, from which a pool of `size` is selected."""
 
-    def __init__(self, search: Search, size: int) -> None:
-        self._search, self._size = search, size
-        self._strings, self._scores = np.empty((2 * size, search.n), np.int8), np.empty(2 * size)
+    def __init__(self, search: Search, size: int, expected: int | None = None) -> None:
+        self._search, self._size, room = search, size, expected or 2 * size
+        self._strings, self._scores = np.empty((room, search.n), np.int8), np.empty(room)
         self._count = self._count_when_weighed = 0
         #: The rows of the last pool, and those that were added since.
         self._contenders: Ints = np.zeros(0, np.int64)

@@ -8,14 +8,17 @@ import numpy as np
 
 from edatui.algorithms.initial import table_toward, take_initial
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
+from edatui.algorithms.proposals import new_strings, scores_of, search_over
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import evaluate_rows, stopped
 from edatui.core.search import Search
+from edatui.core.trials import Trials
 from edatui.core.view import View
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.marginals import Marginals
 from edatui.numerics.dice import new_dice, random_word
 from edatui.numerics.draws import CERTAIN, thresholds_of
+from edatui.numerics.frequencies import uniform_frequencies
 
 #: A generation is N evaluations. The last scores of one, up to this many, stand for all.
 _WINDOW = 256
@@ -89,6 +92,26 @@ class CompactGa(PopulationAlgorithm):
                 if converged or search.stopped:
                     return
                 learn(vector)
+
+    def propose(self, trials: Trials, count: int, rng: np.random.Generator) -> Strings:
+        model, search = Marginals(self._table(trials)), search_over(trials, rng, None)
+        return new_strings(trials, count, rng, lambda wanted: model.sample(wanted, search))
+
+    def view(self, trials: Trials) -> View:
+        return View(self._table(trials))
+
+    def _table(self, trials: Trials) -> Floats:
+        """The vector after the trials have competed in pairs, in the order of their results."""
+        uniform = uniform_frequencies(trials.layout.alphabet)
+        vector = new_vector(uniform, self.population or 2 * self.first_size)
+        done, vector = trials.cache.get(CompactGa, (0, vector))
+        scores = scores_of(trials)
+        while done + 2 <= len(scores):
+            pair = slice(done, done := done + 2)
+            vector.pair[:], vector.pair_scores[:] = trials.strings[pair], scores[pair]
+            learn(vector)
+        trials.cache[CompactGa] = done, vector
+        return probabilities(vector)
 
 
 @inline_kernel

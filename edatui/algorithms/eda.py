@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from edatui.algorithms.archive import Archive, heaviest
 from edatui.algorithms.initial import first_population
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
+from edatui.algorithms.proposals import new_strings, scores_of, search_over
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.component import Selection
+from edatui.core.door import FEASIBLE_FLOOR
 from edatui.core.errors import PluginError
 from edatui.core.search import Search
+from edatui.core.trials import Trials
 from edatui.core.view import View
 from edatui.models.base import Model, Selected
 from edatui.models.marginals import Marginals
@@ -23,6 +27,8 @@ from edatui.selection.truncation import Truncation
 #: Of more initial strings than a population holds, at least this many shape the first model. The
 #: best of many are often alike, and a model of a handful could make nothing new.
 _FEWEST_SELECTED = 32
+#: When it is asked, this share of the trials stands for its population.
+_ASKED_SHARE = 0.25
 
 Pool = tuple[Strings, Floats]
 
@@ -89,6 +95,25 @@ class Eda(PopulationAlgorithm):
                 # The survivors' scores may be luck, or from before the level moved.
                 noisy, select = True, self._selector(search, size)
             strings, scores, weights = select((made, search.evaluate(made)))
+
+    def propose(self, trials: Trials, count: int, rng: np.random.Generator) -> Strings:
+        """New strings from the model of the best trials, selected as from an archive."""
+        search = search_over(trials, rng, self.default_selection)
+        scores = scores_of(trials)
+        if np.count_nonzero(scores >= FEASIBLE_FLOOR) < self.first_size:
+            return new_strings(trials, count, rng)
+        size = self.population or max(_FEWEST_SELECTED, int(len(trials) * _ASKED_SHARE))
+        strings, _, weights = Archive(search, size, len(scores)).select((trials.strings, scores))
+        previous = self.first_model(search, strings[weights > 0])
+        model = self.fit(Selected(strings, weights, search, previous))
+        made = new_strings(trials, count, rng, lambda wanted: _sample(model, wanted, search))
+        trials.cache[Eda] = partial(_view, model, made if len(made) else strings, strings, weights)
+        return made
+
+    def view(self, trials: Trials) -> View:
+        """The model behind the last proposal."""
+        last: Callable[[], View] | None = trials.cache.get(Eda)
+        return last() if last else View(uniform_frequencies(trials.layout.alphabet))
 
     def _selector(
         self, search: Search, size: int

@@ -11,6 +11,7 @@ from edatui.cli import INTERRUPTED
 from edatui.cli.check import check
 from edatui.cli.evaluate import evaluate
 from edatui.cli.export import export
+from edatui.cli.lab import ask, new, tell
 from edatui.cli.listing import list_components
 from edatui.cli.output import discard, say, show_warning
 from edatui.cli.replay import replay
@@ -33,6 +34,9 @@ app = App(
 )
 app.default(launch)
 app.command(run)
+app.command(new)
+app.command(ask)
+app.command(tell)
 app.command(replay)
 app.command(evaluate)
 app.command(export)

@@ -1,23 +1,19 @@
 """`edatui export`."""
 
 import contextlib
-import os
 import re
-import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TextIO
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from edatui.cli.options import Plugins
 from edatui.cli.output import say
+from edatui.cli.writing import writing
 from edatui.core.errors import InputError
 
 if TYPE_CHECKING:
     from edatui.session.reader import Session
-
-_SQLITE = b"SQLite format 3\0"
 
 
 def export(
@@ -59,13 +55,13 @@ def export(
 
             at, cells = _count_at(opened[0], frame), _size(size or "140x40")
             picture = screenshot(opened, Registry(plugins or ()), at, cells, theme or "dark")
-            stack.enter_context(_writing(output)).write(picture)
+            stack.enter_context(writing(output)).write(picture)
         else:
             from edatui.session.export import TABLES, write_csv, write_json
 
             if table in ("trials", "journal") and not len(opened[0].trials):
                 say("warning: the table is empty; a compiled objective's calls are not kept")
-            stream = stack.enter_context(_writing(output))
+            stream = stack.enter_context(writing(output))
             if to == "csv":
                 write_csv(opened[0], table or "frames", stream)
             else:
@@ -92,35 +88,3 @@ def _size(text: str) -> tuple[int, int]:
     if not (match and 40 <= int(match[1]) <= 400 and 12 <= int(match[2]) <= 200):
         raise InputError(f"--size is columns and lines, from 40x12 to 400x200: not {text!r}")
     return int(match[1]), int(match[2])
-
-
-@contextlib.contextmanager
-def _writing(path: Path | None) -> Iterator[TextIO]:
-    """A file that is replaced only once all is written, and never if it is a session."""
-    if path is None or str(path) == "-":
-        yield sys.stdout
-        return
-    try:
-        _refuse_session(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # A device, pipe or link, such as /dev/stdout, is written to and not replaced.
-        direct = path.is_symlink() or (path.exists() and not path.is_file())
-        draft = path if direct else path.with_name(f".edatui-{os.getpid()}.part")
-        with contextlib.ExitStack() as stack:
-            if not direct:
-                stack.callback(draft.unlink, missing_ok=True)
-            with draft.open("w", encoding="utf-8", newline="") as stream:
-                yield stream
-            if not direct:
-                draft.replace(path)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _refuse_session(path: Path) -> None:
-    if path.is_file():
-        with path.open("rb") as stream:
-            if stream.read(len(_SQLITE)) == _SQLITE or re.search(r"\.eda(-wal|-shm)?$", path.name):
-                raise InputError(f"{path} is a session or another database; name another file")

@@ -56,22 +56,27 @@ def _custom(typed: str | None, flags: ProblemFlags) -> Problem:
         raise InputError(f"name the function too, as in {typed.rstrip(':')}:fitness")
     if flags.format:
         raise InputError("--format is for a problem file, not a function or a program")
-    if flags.n is None and flags.space is None:
-        raise InputError("a function or a program needs -n, its number of positions, or --space")
-    if flags.space and (flags.n, flags.alphabet) != (None, None):
-        raise InputError(
-            "--space gives the variables and their values, so leave out -n and --alphabet"
-        )
-    if (sense := sense_of(flags)) is None:
-        raise InputError("a function or a program needs --maximize or --minimize")
-    n = Space.from_toml(flags.space) if flags.space else flags.n
-    facts: dict[str, Any] = {"n": n, "sense": sense, "alphabet": _alphabet(flags)}
+    facts = shape_of(flags, "a function or a program")
     rules = flags.constraint or (), flags.allowed or ()
     if typed is not None:
         return file_problem(typed, *rules, vectorized=flags.vectorized, **facts)
     if flags.vectorized:
         raise InputError("--vectorized is for a Python function; a program reads one string")
     return command_problem(flags.command or "", *rules, **facts)
+
+
+def shape_of(flags: ProblemFlags, what: str) -> dict[str, Any]:
+    """The n, sense and alphabet of an Objective."""
+    if flags.n is None and flags.space is None:
+        raise InputError(f"{what} needs -n, its number of positions, or --space")
+    if flags.space and (flags.n, flags.alphabet) != (None, None):
+        raise InputError(
+            "--space gives the variables and their values, so leave out -n and --alphabet"
+        )
+    if (sense := sense_of(flags)) is None:
+        raise InputError(f"{what} needs --maximize or --minimize")
+    n = Space.from_toml(flags.space) if flags.space else flags.n
+    return {"n": n, "sense": sense, "alphabet": _alphabet(flags)}
 
 
 def _alphabet(flags: ProblemFlags) -> int | list[int]:

@@ -33,7 +33,10 @@ def summary(result: Result) -> str:
             key, detail if isinstance(detail, str) else json.dumps(detail, ensure_ascii=False)
         )
     rows["evaluations"] = _evaluations(result)
-    rows["stop"] = f"{_STOPS[result.stop]} after {result.seconds:,.3f} s"
+    if result.stop == "open":
+        rows["trials"] = trial_counts(result)
+    else:
+        rows["stop"] = f"{_STOPS[result.stop]} after {result.seconds:,.3f} s"
     if result.session:
         rows["session"] = result.session.removeprefix(f"{Path.cwd()}{os.sep}")
     width = max(map(len, rows)) + 2
@@ -41,6 +44,11 @@ def summary(result: Result) -> str:
         f"{key:<{width}}{text}".replace("\n", "\n" + " " * width) for key, text in rows.items()
     )
     return printable("\n".join(lines))
+
+
+def trial_counts(result: Result) -> str:
+    states = sorted(result.trials.states().items())
+    return ", ".join(f"{count:,} {state}" for state, count in states) or "none yet"
 
 
 def _shown(result: Result, string: Ints) -> str:

@@ -30,6 +30,11 @@ class Algorithm(Component):
     #: Whether `result.groups` are those of its last view, not of the one that found the best.
     reports_last_groups: ClassVar[bool] = False
 
+    @classmethod
+    def can_be_asked(cls) -> bool:
+        """Whether it has `propose(trials, count, rng)` and `view(trials)`, as a Proposer does."""
+        return hasattr(cls, "propose") and hasattr(cls, "view") and not cls.reads_parts
+
     def memory_needed(self, alphabet: Ints) -> float:
         """Roughly the bytes it needs to start, so that a run too large is refused beforehand."""
         return 0

@@ -23,6 +23,7 @@ Stop = Literal[
     "exhausted",
     "interrupted",
     "error",
+    "open",
 ]
 
 

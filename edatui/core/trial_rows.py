@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, overload
@@ -10,9 +11,10 @@ import numpy as np
 
 from edatui.core.arrays import Ints
 from edatui.core.space.space import TRIAL_COLUMNS, Space
-from edatui.core.trial_table import Chunk, TrialTable
+from edatui.core.trial_table import UNCOUNTED, Chunk, TrialTable
 
 Row = dict[str, Any]
+PENDING, DONE, FAILED, GIVEN_UP = "pending", "done", "failed", "given up"
 
 
 class TrialRows(Sequence[Row]):
@@ -29,7 +31,8 @@ class TrialRows(Sequence[Row]):
 
     @cached_property
     def _chunk(self) -> Chunk:
-        return self._table.chunk()
+        chunk, untold = self._table.chunk(), self._table.untold
+        return chunk + untold if len(untold) else chunk
 
     @cached_property
     def _order(self) -> Ints:
@@ -52,7 +55,17 @@ class TrialRows(Sequence[Row]):
         return [id, *self._variables, *others, *self._measured_columns.values()]
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self._table) + len(self._table.untold)
+
+    def states(self) -> Counter[str]:
+        """How many trials are in each state."""
+        return Counter(map(self._state, range(len(self))))
+
+    def _state(self, at: int) -> str:
+        row = self._chunk.rows[at]
+        if at >= len(self._table):
+            return GIVEN_UP if row["turn"] == UNCOUNTED else PENDING
+        return DONE if self._sign * row["value"] > -math.inf else FAILED
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -68,16 +81,16 @@ class TrialRows(Sequence[Row]):
     def _row(self, at: int) -> Row:
         chunk = self._chunk
         id, _, value, started, seconds, method = chunk.rows[at].item()
-        string, done = chunk.strings[at], self._sign * value > -math.inf
+        string, state = chunk.strings[at], self._state(at)
         config = self._space.decode(string) if self._space else {"string": string.astype(np.int64)}
         measured = chunk.measured.get(id, {})
         return {
             "id": id,
             **{name: config.get(name) for name in self._variables},
-            "value": value if done else None,
-            "state": "done" if done else "failed",
+            "value": value if state == DONE else None,
+            "state": state,
             "seconds": None if math.isnan(seconds) else seconds,
-            "error": None if done else chunk.errors.get(id, f"its value was {value}"),
+            "error": chunk.errors.get(id, f"its value was {value}") if state == FAILED else None,
             "started": None if math.isnan(started) else _time_of_day(started),
             "method": chunk.methods[method],
             **{column: measured.get(name) for name, column in self._measured_columns.items()},

@@ -2,7 +2,7 @@
 
 import struct
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -21,6 +21,7 @@ KNOWN = "known"  # an earlier measurement
 REPEAT = "repeat"  # a string measured again, to check for noise or to find its mean
 FINAL = "final"  # likewise, after the search had ended
 #: The turn of a call that ended its run by failing. It is no evaluation, and is made again.
+#: Among the trials that were asked for and have no result, it marks those that were given up.
 UNCOUNTED = -1
 
 #: `turn` numbers the search's own calls from 1, in the order in which it asked; others have 0.
@@ -59,6 +60,25 @@ class Chunk:
         numbers = {first + row: some for row, some in enumerate(measured) if some}
         return cls(rows, strings, [KNOWN], measured=numbers)
 
+    @classmethod
+    def empty(cls, n: int) -> Self:
+        return cls(np.zeros(0, ROW), np.zeros((0, n), np.int8), [])
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __add__(self, other: "Chunk") -> "Chunk":
+        methods = list(dict.fromkeys(self.methods + other.methods))
+        rows = np.concatenate([self.rows, other.rows])
+        indices = np.array(list(map(methods.index, other.methods)), np.int64)
+        rows["method"][len(self) :] = indices[other.rows["method"]]
+        strings = np.concatenate([self.strings, other.strings])
+        errors, measured = self.errors | other.errors, self.measured | other.measured
+        return Chunk(rows, strings, methods, errors, measured)
+
+    def only(self, chosen: Array) -> "Chunk":
+        return replace(self, rows=self.rows[chosen], strings=self.strings[chosen])
+
     def made_by(self, *methods: str) -> Array:
         """Which rows one of these methods made."""
         wanted = [index for index, method in enumerate(self.methods) if method in methods]
@@ -80,6 +100,8 @@ class TrialTable:
         self._methods: dict[str, int] = {}
         self._errors: dict[int, str] = {}
         self._measured: dict[int, Measured] = {}
+        #: The trials that were asked for and have no result. A run keeps none here.
+        self.untold = Chunk.empty(n)
         #: Add it to `time.perf_counter()` for the time of day.
         self.epoch = time.time() - time.perf_counter()
 
@@ -123,7 +145,7 @@ class TrialTable:
     def extend(self, chunk: Chunk) -> None:
         """Add rows that were stored, or given as earlier measurements."""
         rows = chunk.rows.copy()
-        rows["method"] = np.array(list(map(self.method_index, chunk.methods)))[rows["method"]]
+        rows["method"] = np.array(list(map(self.method_index, chunk.methods)), int)[rows["method"]]
         self._errors |= chunk.errors
         self._measured |= chunk.measured
         self._strings.extend(chunk.strings)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from edatui.core.arrays import Array, Floats, Record, Strings
+from edatui.core.component import Selection
 from edatui.core.space.layout import Layout
 from edatui.core.trial_table import TrialTable
 
@@ -21,8 +22,11 @@ class Trials:
         door: Record,
         violation: Callable[[Strings], float] | None = None,
         set_method: Callable[[str], None] = lambda name: None,
+        selection: Selection | None = None,
     ) -> None:
         self.layout = layout
+        #: For kernels that ask `stopped(door)`; and the user's scheme, if the algorithm selects.
+        self.door, self.selection = door, selection
         #: An algorithm of several methods tells this which one proposes its next strings.
         self.set_method = set_method
         #: The strings that are being evaluated, one to a row.
@@ -31,7 +35,7 @@ class Trials:
         self.cache: dict[Any, Any] = {}
         #: The engine appends each row of the table as the search learns of it; -1 is ignored.
         self.told = array.array("q")
-        self._table, self._door, self._violation = table, door, violation
+        self._table, self._violation = table, violation
         self._strings, self._scores = self.pending, np.zeros(0)
         self._count = 0
 
@@ -53,7 +57,7 @@ class Trials:
 
     @property
     def noisy(self) -> bool:
-        return bool(self._door["noisy"])
+        return bool(self.door["noisy"])
 
     @property
     def constrained(self) -> bool:
@@ -72,7 +76,7 @@ class Trials:
         rows = rows[rows >= 0]
         if rows.size:
             chunk = self._table.chunk(first := int(rows.min()), int(rows.max()) + 1)
-            scores = self._door["sign"] * chunk.rows["value"][rows - first]
+            scores = self.door["sign"] * chunk.rows["value"][rows - first]
             scores[scores == -np.inf] = np.nan
             self._strings = _appended(self._strings, self._count, chunk.strings[rows - first])
             self._scores = _appended(self._scores, self._count, scores)

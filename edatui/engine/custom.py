@@ -84,7 +84,7 @@ def command_problem(
     """Each rule is a `file.py:name`, and `facts` are the Objective's: n, sense, alphabet."""
     if not text.strip():
         raise InputError("the command is empty")
-    draft = Objective(print, constraint=_rules(constraints, allowed, "", _run_file), **facts)
+    draft = Objective(print, constraint=rules_at(constraints, allowed), **facts)
     pieces = parse_command(text, draft.space) if draft.space else None
     objective = dataclasses.replace(draft, function=Command(text, int(draft.sizes.max()), pieces))
     return _custom(objective=objective, label=text, key=f"command {text}")
@@ -101,6 +101,11 @@ def file_problem(
         function, constraint=_rules(constraints, allowed, path, run_once), **facts
     )
     return _custom(objective=objective, label=reference, key=f"function {name}")
+
+
+def rules_at(constraints: Sequence[str], allowed: Sequence[str]) -> Any:
+    """The one constraint for some rules, each a `file.py:name`."""
+    return _rules(constraints, allowed, "", _run_file)
 
 
 def _rules(constraints: Sequence[str], allowed: Sequence[str], path: str, run_file: Any) -> Any:

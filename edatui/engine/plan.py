@@ -288,7 +288,13 @@ def _earlier_session(options: Options) -> Session | None:
         return None
     if options.session and options.session.resolve() != options.resume.resolve():
         raise InputError("a resumed run goes on in its own session file; name no other")
-    return load(options.resume)
+    session = load(options.resume)
+    if session.progress.state == "open":
+        raise InputError(
+            f"{options.resume} is a session of ask and tell, which has no search to resume; "
+            "go on with edatui ask, or export its trials and give them to a run as known"
+        )
+    return session
 
 
 def _selection(

@@ -52,12 +52,7 @@ def check_same_run(plan: Plan, session: Session) -> None:
 def _check_same_problem(plan: Plan, session: Session, identity: str) -> None:
     header, path, objective = session.header, session.path, plan.objective
     if header.space and objective.space and header.space_record != objective.space.to_record():
-        ours, theirs = (
-            dict(map(tuple, space.to_record()["variables"]))
-            for space in (objective.space, header.space)
-        )
-        name = next((key for key in theirs | ours if ours.get(key) != theirs.get(key)), None)
-        what = f"differs in the variable {name!r}" if name else "has its variables in another order"
+        what = objective.space.difference_from(header.space) or "is coded in another way"
         raise InputError(
             f"{path} is a session of another problem: its space {what}. To start from its trials, "
             "export them and give them as known"

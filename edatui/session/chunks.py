@@ -24,7 +24,7 @@ class _Details(Record):
 
 def pack_chunk(chunk: Chunk) -> bytes:
     """Each string is stored as its difference from the one before, in bits where it can be."""
-    binary = chunk.strings.max() <= 1
+    binary = chunk.strings.max(initial=0) <= 1
     rows = np.packbits(chunk.strings.view(np.uint8), axis=1) if binary else chunk.strings
     fields: dict[str, Any] = {name: chunk.rows[name] for name in ROW.names or ()}
     fields |= {name: np.diff(fields[name], prepend=0) for name in _COUNTERS}

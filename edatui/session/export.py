@@ -8,12 +8,13 @@ from typing import Any, Literal, TextIO
 
 import numpy as np
 
+from edatui.core.arrays import Array
 from edatui.core.measurements.cells import cell_writer
 from edatui.core.picture import plain
 from edatui.core.space.space import Space
 from edatui.core.text import format_string, inert, printable
 from edatui.session.reader import Session
-from edatui.session.records import Frame
+from edatui.session.records import Frame, Header
 
 Table = Literal["frames", "improvements", "trials", "journal"]
 Row = dict[str, Any]
@@ -74,7 +75,22 @@ def _labels(session: Session) -> list[str] | None:
 
 def write_csv(session: Session, table: Table, stream: TextIO) -> None:
     lines = _trial_lines(session) if table == "trials" else _lines(session, table)
-    symbols = int(session.header.alphabet.max())
+    _write_lines(lines, int(session.header.alphabet.max()), stream)
+
+
+def write_plate(header: Header, asked: Iterable[tuple[int, Array]], stream: TextIO) -> None:
+    """Ids and strings, as rows that wait for their value. Plain positions have a column each."""
+    space = header.space
+    names = list(space.names) if space else [f"x{position}" for position in range(header.n)]
+    lines: list[list[Any]] = [["id", *names, "value"]]
+    write = _variable_writer(space)
+    for id, string in asked:
+        row = write(dict.fromkeys(names) | space.decode(string)) if space else None
+        lines.append([id, *(row.values() if row else string.tolist()), None])
+    _write_lines(lines, int(header.alphabet.max()), stream)
+
+
+def _write_lines(lines: Iterable[list[Any]], symbols: int, stream: TextIO) -> None:
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerows([_cell(value, symbols) for value in line] for line in lines)
 
@@ -97,16 +113,25 @@ def _lines(session: Session, table: Table) -> Iterator[list[Any]]:
 
 
 def _trial_lines(session: Session) -> Iterator[list[Any]]:
+    trials = session.trials
+    columns = trials.columns
+    yield columns
+    for row in map(_variable_writer(session.header.space), trials):
+        yield [row[column] for column in columns]
+
+
+def _variable_writer(space: Space | None) -> Callable[[Row], Row]:
     """Variables are written so that the file can be given as earlier measurements."""
-    trials, space = session.trials, session.header.space
     writers = {name: cell_writer(domain) for name, domain in space.domains.items()} if space else {}
     conditional = set(filter(space.is_conditional, space.names)) if space else set()
-    yield trials.columns
-    for row in trials:
+
+    def cells(row: Row) -> Row:
         for name, write in writers.items():
             if row[name] is not None or name not in conditional:
                 row[name] = write(row[name])
-        yield [row[column] for column in trials.columns]
+        return row
+
+    return cells
 
 
 def _cell(value: Any, symbols: int) -> Any:

@@ -52,7 +52,7 @@ def result_of(
         top=top,
         trials=TrialRows(trials, space, 1.0 if header.sense == "max" else -1.0),
         seconds=progress.seconds,
-        stop=progress.stop or "interrupted",
+        stop=progress.stop or ("open" if progress.state == "open" else "interrupted"),
         error=progress.error,
         alphabet=header.alphabet.astype(np.int64),
         space=space,

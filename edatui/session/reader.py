@@ -70,7 +70,7 @@ class Session:
 
     @property
     def live(self) -> bool:
-        """Whether a run is still writing it."""
+        """Whether a run is still writing it, or it can be asked and told."""
         return self.progress.state not in ("finished", "abandoned")
 
     def _record(self, name: str) -> Any:
@@ -82,7 +82,8 @@ class Session:
         with store.reading():
             stored = self._record("progress")
             progress = Progress.unpack(stored)
-            if progress.state != "finished" and not is_writing(progress.author, store.path):
+            has_writer = progress.state not in ("finished", "open")
+            if has_writer and not is_writing(progress.author, store.path):
                 progress = progress.model_copy(update={"state": "abandoned"})
             if self._seen == (stored, progress.state):
                 return False

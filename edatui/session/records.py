@@ -18,8 +18,8 @@ from edatui.session.codec import narrowed, pack, unpack
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Seconds = Annotated[float, Field(ge=0, lt=1e12)]
-#: "abandoned": its writer died without finishing.
-State = Literal["compiling", "replaying", "running", "paused", "finished", "abandoned"]
+#: "abandoned": its writer died without finishing. "open": it is asked and told, by any process.
+State = Literal["compiling", "replaying", "running", "paused", "finished", "abandoned", "open"]
 
 #: A frame's scalars, apart from its blob so that curves are quick to read. NaN stands for none.
 TIMELINE = np.dtype(
@@ -148,6 +148,10 @@ class Progress(Record):
     #: The evaluation count of the frame whose model produced the best string.
     best_frame: Count | None = None
     author: Author | None = None
+    #: Of an open session: the trials that wait for a result. If it has a constraint, also the ids
+    #: of the trials that break it.
+    pending: Count = 0
+    infeasible: list[Count] | None = None
 
 
 class Standing(Record):

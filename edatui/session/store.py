@@ -176,19 +176,24 @@ class Store:
                     total = zlib.crc32(blob, zlib.crc32(scalars, total))
         return total.to_bytes(4)
 
+    def copy_to(self, path: Path) -> None:
+        """Make a new file of it, in one step; FileExistsError if the name is taken."""
+        draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            draft.write_bytes(self.connection.serialize())
+            if not os.path.lexists(path):
+                # A killed run's log, left when its session was deleted, would be played over ours.
+                _remove_side_files(path)
+            _name_anew(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
     def save_as(self, path: Path) -> None:
         """Move from memory to a new file, which is a whole session from its first moment.
 
         Its log is started. On failure there is no file, and the session is still in memory.
         """
-        draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-        try:
-            draft.write_bytes(self.connection.serialize())
-            _name_anew(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
-        # A killed run's log, left when its session was deleted, would be played over ours.
-        _remove_side_files(path)
+        self.copy_to(path)
         with contextlib.ExitStack() as undo:
             undo.callback(path.unlink)
             undo.callback(_remove_side_files, path)

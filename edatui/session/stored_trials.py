@@ -25,14 +25,18 @@ class StoredTrials:
     alphabet: Ints
     algorithm: str
     pieces: list[tuple[int, bytes]]
+    untold: bytes | None
 
     @classmethod
-    def of(cls, store: Store, header: Header) -> Self:
+    def of(cls, store: Store, header: Header, skipped: int = 0) -> Self:
+        """Without the first `skipped` pieces, for a reader that has those."""
         with store.reading():
             table = "journal" if store.version == 1 else "trials"
-            pieces = [row[1:] for row in store.rows(f"SELECT * FROM {table} ORDER BY id")]
+            rows = store.rows(f"SELECT * FROM {table} WHERE id > ? ORDER BY id", skipped)
+            pieces = [row[1:] for row in rows]
+            untold = store.value("SELECT data FROM run WHERE name = 'untold'")
             name = header.algorithm.partition(":")[0]
-            return cls(store.path, store.version, header.alphabet, name, pieces)
+            return cls(store.path, store.version, header.alphabet, name, pieces, untold)
 
     def chunks(self) -> Iterator[Chunk]:
         first_id = 1
@@ -48,11 +52,16 @@ class StoredTrials:
             yield chunk
 
     def table(self) -> TrialTable:
-        table = TrialTable(self.alphabet.size)
+        return self.add_to(TrialTable(self.alphabet.size))
+
+    def add_to(self, table: TrialTable) -> TrialTable:
         for chunk in self.chunks():
             size = (len(table) + len(chunk.rows)) * (table.n + ROW.itemsize)
             require_memory(size, f"the table of trials in {self.path}", "use a larger machine")
             table.extend(chunk)
+        if self.untold is not None:
+            with reporting_damage(self.path):
+                table.untold = unpack_chunk(self.untold, self.alphabet)
         return table
 
 

@@ -39,6 +39,8 @@ class Update:
     #: The evaluation counts of earlier frames that are no longer wanted.
     dropped_frames: list[int] = field(default_factory=list)
     trials: list[Chunk] = field(default_factory=list)
+    #: All the trials that were asked for and have no result.
+    untold: Chunk | None = None
 
 
 class Writer:
@@ -156,6 +158,10 @@ class Writer:
         if finished:
             writing_here.discard(self._author.file)
 
+    def commit(self, update: Update, header: Header | None = None) -> None:
+        """Like `write`, but it goes into this very store or raises."""
+        self._commit(self._statements(update, header))
+
     def discard(self) -> None:
         """Remove the file of a run that never began, so that its name is free again."""
         if path := self.store.path:
@@ -184,7 +190,8 @@ class Writer:
 
     def _statements(self, update: Update, header: Header | None) -> list[_Statement]:
         finished = update.progress.state == "finished"
-        author = None if finished else self._author.model_copy(update={"heartbeat": time.time()})
+        owned = not finished and update.progress.state != "open"
+        author = self._author.model_copy(update={"heartbeat": time.time()}) if owned else None
         progress = update.progress.model_copy(update={"author": author})
         records = {"header": header, "progress": progress, "standing": update.standing}
         exact_at = progress.best_frame if finished else None
@@ -192,6 +199,7 @@ class Writer:
         dropped = [(count,) for count in update.dropped_frames]
         return [
             (_PUT, [(name, record.pack()) for name, record in records.items() if record]),
+            (_PUT, [] if update.untold is None else [("untold", pack_chunk(update.untold))]),
             ("INSERT INTO improvements VALUES (NULL, ?, ?)", update.improvements),
             ("DELETE FROM timeline WHERE evaluations = ?", dropped),
             ("DELETE FROM frames WHERE evaluations = ?", dropped),

@@ -115,7 +115,7 @@ class Player(Screen[None]):
         try:
             for track in self.tracks:
                 if track.session.live:
-                    track.session.refresh()
+                    track.refresh()
         except InputError as error:
             self._trouble = str(error)
         self._printed = bool(self._app.printout and self._app.printout.trim())

@@ -39,6 +39,7 @@ def state_of(progress: Progress, palette: Palette) -> Span:
         "compiling": ("◌ compiling kernels", palette.accent),
         "replaying": ("◌ replaying what was paid for", palette.accent),
         "running": ("● running", palette.good),
+        "open": (f"● open, {progress.pending:,} pending", palette.good),
         "paused": ("‖ search paused", palette.accent),
     }.get(progress.state, ("✗ abandoned by its writer", palette.bad))
 

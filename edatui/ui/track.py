@@ -31,6 +31,12 @@ class Track:
         self.memory = min(max(HISTORY_CELLS // (self.header.n * self.symbols), 2), 400)
         self._essence = lru_cache(self.memory)(self._read_essence)
 
+    def refresh(self) -> None:
+        if self.session.refresh() and self.session.progress.state == "open":
+            # Asking replaces the last frame with one of the newer model.
+            self._frame.cache_clear()
+            self._essence.cache_clear()
+
     @property
     def counts(self) -> Ints:
         """The evaluation count of each frame."""

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from edatui.algorithms.auto.portfolio import Portfolio
+from edatui.algorithms.surrogate import Surrogate
 from edatui.core.algorithm import Algorithm, Step
+from edatui.core.arrays import Strings
 from edatui.core.search import Search
+from edatui.core.trials import Trials
+from edatui.core.view import View
 
 
 class Auto(Algorithm):
@@ -16,6 +22,13 @@ class Auto(Algorithm):
 
     name = "auto"
     reports_last_groups = True
+
+    def propose(self, trials: Trials, count: int, rng: np.random.Generator) -> Strings:
+        """Trials that are asked for are costly, which is where the surrogate is best."""
+        return Surrogate().propose(trials, count, rng)
+
+    def view(self, trials: Trials) -> View:
+        return Surrogate().view(trials)
 
     def steps(self, search: Search) -> Iterator[Step]:
         portfolio = Portfolio(search)

@@ -14,9 +14,12 @@ from edatui.core.measurements.strings import PositionColumns, VariableColumns, m
 from edatui.core.measurements.table import Row, Table, loose, read_table
 from edatui.core.space.space import TRIAL_COLUMNS, Space
 from edatui.core.text import without_guard
+from edatui.core.trial_rows import FAILED, GIVEN_UP, PENDING
 
 # What pandas calls an index that it saved, and the journal's own count.
 _COUNTERS = re.compile(r"|unnamed: [0-9]+|call")
+#: In place of a value, these say that it was measured and there is none.
+_FAILURES = (FAILED, "fail", "nan")
 
 
 class Measurements(NamedTuple):
@@ -35,29 +38,69 @@ def read_measurements(
     labels: Sequence[str] | None = None,
 ) -> Measurements:
     """From a CSV path, a list of dicts or a DataFrame. Pending trials are left out."""
-    columns: VariableColumns | PositionColumns
-    if isinstance(space_or_alphabet, Space):
-        columns, n = VariableColumns(space_or_alphabet), space_or_alphabet.layout.alphabet.size
-    else:
-        columns, n = PositionColumns(np.asarray(space_or_alphabet), labels), len(space_or_alphabet)
-    if value_column in columns.names:
-        raise InputError(f"the column {value_column!r} cannot hold both a variable and the value")
-    names = list(dict.fromkeys([*columns.names, value_column, "state"]))
-    table = read_table(source, names)
-    if not table.columns:
-        return Measurements(np.zeros((0, n), np.int8), np.zeros(0), [])
-    found, numbers = table.find(names), Numbers(table)
-    if value_column not in found:
-        raise missing_column(table, value_column, " (--value names another)")
+    sheet = Sheet(source, space_or_alphabet, value_column, labels)
+    rows = [row for row in sheet.rows if not sheet.is_untold(row)]
+    return Measurements(sheet.strings(rows), sheet.values(rows), sheet.extras(rows))
 
-    def state(row: Row) -> str:
-        return loose(str(row.cells[found["state"]])) if "state" in found else ""
 
-    rows = [row for row in table.rows if state(row) != "pending" and not _is_empty(row)]
-    strings = columns.read(table, found, rows, numbers)
-    values = _column(table, rows, numbers, found[value_column])
-    values[[state(row) == "failed" for row in rows]] = math.nan
-    return Measurements(strings, values, _extras(table, rows, numbers, set(found.values())))
+class Sheet:
+    """A table whose columns have been found. Its rows are those that are not empty."""
+
+    def __init__(
+        self,
+        source: Any,
+        space_or_alphabet: Space | Ints,
+        value_column: str = "value",
+        labels: Sequence[str] | None = None,
+        more_columns: Sequence[str] = (),
+    ) -> None:
+        self.columns: VariableColumns | PositionColumns
+        if isinstance(space_or_alphabet, Space):
+            self.columns = VariableColumns(space_or_alphabet)
+            self._n = space_or_alphabet.layout.alphabet.size
+        else:
+            self.columns = PositionColumns(np.asarray(space_or_alphabet), labels)
+            self._n = len(space_or_alphabet)
+        if value_column in self.columns.names:
+            raise InputError(
+                f"the column {value_column!r} cannot hold both a variable and the value"
+            )
+        names = list(dict.fromkeys([*self.columns.names, value_column, "state", *more_columns]))
+        self.table = table = read_table(source, names)
+        self.found, self.numbers, self._value = table.find(names), Numbers(table), value_column
+        if table.columns and value_column not in self.found:
+            raise missing_column(table, value_column, " (--value names another)")
+        self.rows = [row for row in table.rows if not _is_empty(row)]
+
+    def cell(self, row: Row, name: str) -> Any:
+        return row.cells[self.found[name]] if name in self.found else None
+
+    def is_untold(self, row: Row) -> bool:
+        return self._state(row) in (PENDING, GIVEN_UP)
+
+    def has_failed(self, row: Row) -> bool:
+        """Whether it says so, as an empty value alone does not."""
+        cell = self.cell(row, self._value)
+        return self._state(row) == FAILED or (isinstance(cell, str) and loose(cell) in _FAILURES)
+
+    def _state(self, row: Row) -> str:
+        return loose(str(self.cell(row, "state")))
+
+    def strings(self, rows: Sequence[Row]) -> Strings:
+        if not self.table.columns:
+            return np.zeros((0, self._n), np.int8)
+        return self.columns.read(self.table, self.found, rows, self.numbers)
+
+    def values(self, rows: Sequence[Row]) -> Floats:
+        """NaN where there is none."""
+        values = np.full(len(rows), math.nan)
+        if valued := [at for at, row in enumerate(rows) if not self.has_failed(row)]:
+            column = self.found[self._value]
+            values[valued] = _column(self.table, [rows[at] for at in valued], self.numbers, column)
+        return values
+
+    def extras(self, rows: Sequence[Row]) -> list[dict[str, float]]:
+        return _extras(self.table, rows, self.numbers, set(self.found.values()))
 
 
 def _is_empty(row: Row) -> bool:

@@ -14,7 +14,7 @@ from edatui.core.space.domains import Choices
 from edatui.core.space.space import Space, VariableError
 from edatui.core.space.values import brief
 from edatui.core.space.variables import Choice
-from edatui.core.text import parse_string, shortened
+from edatui.core.text import format_string, parse_string, shortened
 
 
 def missing_column(table: Table, name: str, advice: str = "") -> InputError:
@@ -65,6 +65,32 @@ class VariableColumns:
                 raise table.fault(row, error.variable, error.reason) from None
         return space.layout.strings(levels)
 
+    def differences(
+        self,
+        table: Table,
+        found: Mapping[str, int],
+        rows: Sequence[Row],
+        numbers: Numbers,
+        strings: Strings,
+    ) -> Iterator[tuple[Row, str, str]]:
+        """Each row and column that does not hold its string's value, with that value."""
+        space = self._space
+        readers = {
+            name: CellReader(domain, numbers, found[name])
+            for name, domain in space.domains.items()
+            if name in found
+        }
+        for row, string in zip(rows, strings, strict=True):
+            config, cells = space.decode(string), _RowConfig(readers, row)
+            for name in filter(readers.__contains__, config):
+                levels_of = space.domains[name].levels_of
+                try:
+                    same = levels_of(cells[name]) == levels_of(config[name])
+                except InputError as error:
+                    raise table.fault(row, name, error) from None
+                if not same:
+                    yield row, name, space.texts(string)[name]
+
 
 class PositionColumns:
     """A column `string`, or one for each position: its label, or x0, x1 and so on."""
@@ -101,6 +127,25 @@ class PositionColumns:
                 except InputError as error:
                     raise table.fault(row, name, error) from None
         return strings
+
+    def differences(
+        self,
+        table: Table,
+        found: Mapping[str, int],
+        rows: Sequence[Row],
+        numbers: Numbers,
+        strings: Strings,
+    ) -> Iterator[tuple[Row, str, str]]:
+        """Each row that does not hold its string, with a column that shows it and its value."""
+        if not found.keys() & self.names:
+            return
+        names = max(self._namings, key=lambda names: len(found.keys() & names))
+        read = self.read(table, found, rows, numbers)
+        for at, position in np.argwhere(read != strings).tolist():
+            if "string" in found and "string" not in names:
+                yield rows[at], "string", shortened(format_string(strings[at]))
+            else:
+                yield rows[at], names[position], str(strings[at, position])
 
     def _whole(self, table: Table, row: Row, cell: Any) -> Ints:
         is_list = np.iterable(cell) and isinstance(cell, list | tuple | np.ndarray)

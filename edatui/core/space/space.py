@@ -138,6 +138,13 @@ class Space:
             variables.append([name, json.dumps(table, sort_keys=True)])
         return {"variables": variables, "in_bits": self._bits}
 
+    def difference_from(self, other: "Space") -> str | None:
+        """How its variables differ from another's, as the end of a sentence about a space."""
+        ours, theirs = (dict(space.to_record()["variables"]) for space in (self, other))
+        if name := next((key for key in theirs | ours if ours.get(key) != theirs.get(key)), None):
+            return f"differs in the variable {name!r}"
+        return None if self.names == other.names else "has its variables in another order"
+
     def in_bits(self) -> "Space":
         """The same space, coded on positions of two symbols."""
         return self if self._bits else Space(self.domains, self._whens, bits=True)

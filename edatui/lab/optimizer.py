@@ -1,0 +1,324 @@
+"""`edatui.Optimizer`."""
+
+import contextlib
+import numbers
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from edatui.core.algorithm import Algorithm
+from edatui.core.arrays import Array, Ints
+from edatui.core.component import Selection
+from edatui.core.errors import EdatuiWarning, InputError
+from edatui.core.measurements.reader import Sheet
+from edatui.core.objective import Objective, Sense
+from edatui.core.result import Result
+from edatui.core.space.layout import Layout
+from edatui.core.space.values import brief
+from edatui.core.trial_table import UNCOUNTED, Chunk, TrialTable
+from edatui.engine.calls import Call
+from edatui.engine.constraints import one_constraint
+from edatui.engine.given import string_of
+from edatui.engine.options import Options
+from edatui.lab import opening
+from edatui.lab.entries import entries_of, entry_of, id_of
+from edatui.lab.measured import Finished, Measured
+from edatui.lab.news import News, Told
+from edatui.lab.recording import record_asked, record_rules, record_told
+from edatui.registry.catalog import Registry, default_registry
+from edatui.registry.spec import build_options
+from edatui.session.outcome import result_of
+from edatui.session.records import Header
+
+if TYPE_CHECKING:
+    from edatui.lab.asking import Asker
+
+MAX_COUNT = 10_000
+FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A configuration to measure. With no space, `config` is the string."""
+
+    id: int
+    config: Any
+    string: Ints = field(repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        same_id = isinstance(other, Trial) and self.id == other.id
+        return same_id and np.array_equal(self.string, vars(other)["string"])
+
+    def __hash__(self) -> int:
+        return self.id
+
+
+class Optimizer:
+    """Asks for configurations to measure, and is told their values in any order, at any time.
+
+    `space` is a dict of variables, or a number of positions of `alphabet` symbols each. With a
+    `session`, all is kept in that file, which several processes may share. If it exists it is
+    opened, and the space and the sense may be left out. The other options are as for `maximize`.
+    """
+
+    def __init__(
+        self,
+        space: Any = None,
+        *,
+        sense: Sense | None = None,
+        seed: int | None = None,
+        session: FilePath | None = None,
+        algorithm: Any = None,
+        selection: Any = None,
+        noisy: bool = False,
+        constraint: Any = None,
+        allowed: Any = None,
+        alphabet: Any = None,
+        plugins: FilePath | Iterable[FilePath] | None = None,
+    ) -> None:
+        given = {"sense": sense, "seed": seed, "session": session, "noisy": noisy}
+        given |= {"algorithm": algorithm, "selection": selection}
+        self._options = options = build_options(Options, "Optimizer", given)
+        self._plugins = [plugins] if isinstance(plugins, str | PathLike) else list(plugins or ())
+        shape = None if space is None else opening.shape_of(space, alphabet)
+        rule = one_constraint(constraint, allowed)
+        try:
+            self._shared = opening.create(shape, options, self._registry)
+        except FileExistsError:
+            self._shared = opening.open_existing(shape, options)
+        header = self._shared.header
+        self._space = own = opening.space_of(shape, header)
+        self._layout = own.layout if own else Layout.plain(header.alphabet)
+        self._rule = rule and Call(rule, is_constraint=True, decode=own.decode if own else None)
+        self._sign = 1.0 if header.sense == "max" else -1.0
+        self._measured = Measured(self._shared.table, self._sign)
+        self._asker: Asker | None = None
+        if algorithm is not None or selection is not None:
+            self._method = opening.method_for(header, options, self._registry())
+        if rule or noisy:
+            self._adopt_rules()
+
+    def ask(self, count: int = 1) -> list[Trial]:
+        """New trials, which are pending until told. Fewer, with a warning, if no more are found."""
+        if isinstance(count, bool) or not isinstance(count, numbers.Integral):
+            raise InputError(f"count is a whole number, not {brief(count)}")
+        if not 0 <= count <= MAX_COUNT:
+            raise InputError(f"ask for 0 to {MAX_COUNT:,} trials at a time, not {count:,}")
+        if not count:
+            return []
+        shared, (algorithm, selection, header) = self._shared, self._method
+        from edatui.lab.asking import Asker
+
+        with self._changing():
+            self._require_rule()
+            if self._asker is None or self._asker.table is not shared.table:
+                violation = self._violation if self._rule else None
+                self._asker = Asker(shared, algorithm, selection, self._layout, violation)
+            if shared.header is not header:
+                shared.write({}, header)
+            groups = self._asker.propose(
+                int(count),
+                header.seed,
+                lambda: self._measured.feasible_means(shared.progress.infeasible),
+            )
+            asked = record_asked(shared, groups, self._asker.picture())
+        if len(asked) < count:
+            kind = "allowed configuration was found" if self._rule else "configuration is left"
+            message = f"{len(asked):,} of {count:,} trials: no other {kind} that is not "
+            message += "pending" if shared.progress.noisy else "tried or pending"
+            warnings.warn(message, EdatuiWarning, stacklevel=2)
+        return self._trials(asked)
+
+    def enqueue(self, config: Any) -> Trial:
+        """A pending trial of a configuration that you chose, such as a control."""
+        string = string_of(config, self._shape).astype(np.int8)
+        with self._changing():
+            return self._trials(record_asked(self._shared, [(string[None], "user")], None))[0]
+
+    def tell(self, id: int | Trial, value: Any, *, error: str | None = None) -> None:
+        """A trial's value, or a dict of `value` and other numbers. It is on disk on return.
+
+        None or NaN is a failure, and `error` may say why.
+        """
+        entry = entry_of(id_of(id), value, error)
+        with self._changing():
+            news = self._news()
+            news.take([entry])
+            self._record(news)
+
+    def tell_table(self, table: Any, value: str = "value") -> Told:
+        """Results by `id`, from a CSV path, a list of dicts or a DataFrame: all rows, or none.
+
+        A row with no id is an earlier measurement, and one with no value stays pending.
+        """
+        return self._take_table(table, value, by_id=True)
+
+    def add(self, table: Any, value: str = "value") -> Told:
+        """Earlier measurements, from a table as for `tell_table`. Any ids in it are ignored."""
+        return self._take_table(table, value, by_id=False)
+
+    def preview(self, table: Any, value: str = "value") -> Told:
+        """What `tell_table` would make of a table. Nothing is changed."""
+        return self._take_table(table, value, by_id=True, records=False)
+
+    def give_up(self, *ids: int | Trial) -> None:
+        """Stop waiting for these trials, so that they may be proposed again. They can be told."""
+        wanted = list(map(id_of, ids))
+        with self._changing():
+            untold = self._shared.table.untold
+            for id in set(wanted).difference(untold.rows["id"].tolist()):
+                has_result = id in self._measured.by_id
+                raise InputError(
+                    f"trial {id} has its result already"
+                    if has_result
+                    else f"there is no trial {id}"
+                )
+            rows = untold.rows.copy()
+            rows["turn"][np.isin(rows["id"], wanted)] = UNCOUNTED
+            self._shared.write({"untold": Chunk(rows, untold.strings, untold.methods)})
+
+    @contextlib.contextmanager
+    def together(self) -> Iterator[None]:
+        """The calls inside reach the disk at once, at the end; after an exception, none does."""
+        with self._changing():
+            yield
+
+    @property
+    def pending(self) -> list[Trial]:
+        """The trials that any process asked for, and that are neither told nor given up."""
+        with self._shared.reading():
+            return self._trials(self._shared.pending)
+
+    @property
+    def result(self) -> Result:
+        """The result so far. Its `trials` include the pending ones."""
+        shared = self._shared
+        with shared.reading():
+            table, count, untold = shared.table, len(shared.table), shared.table.untold
+            last = shared.session.frame_at(shared.progress.evaluations)
+
+            def as_it_was() -> TrialTable:
+                copy = TrialTable(table.n)
+                copy.extend(table.chunk(0, count))
+                copy.untold = untold
+                return copy
+
+            return result_of(
+                shared.header,
+                shared.progress,
+                shared.standing,
+                space=self._space,
+                trials=as_it_was,
+                best_model=last.picture if last else None,
+                last_model=None,
+                path=shared.store.path,
+            )
+
+    @property
+    def header(self) -> Header:
+        """What the session is of: its space, sense, algorithm and seed."""
+        return self._shared.header
+
+    def close(self) -> None:
+        """Let go of the file. Nothing is lost without this."""
+        self._shared.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Optimizer in {self._shared.store.path or 'memory'}>"
+
+    def _registry(self) -> Registry:
+        return Registry(self._plugins) if self._plugins else default_registry()
+
+    @cached_property
+    def _method(self) -> tuple[Algorithm, Selection | None, Header]:
+        return opening.method_for(self._shared.header, self._options, self._registry())
+
+    @cached_property
+    def _shape(self) -> Objective:
+        sizes = self._layout.alphabet
+        return opening.shape_of(self._space) if self._space else opening.shape_of(sizes.size, sizes)
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._shared.changing():
+            self._catch_up()
+            yield
+
+    def _catch_up(self) -> None:
+        if self._measured.table is not self._shared.table:
+            self._measured = Measured(self._shared.table, self._sign)
+        self._measured.catch_up()
+
+    def _trials(self, chunk: Chunk) -> list[Trial]:
+        space, strings = self._space, chunk.strings.astype(np.int64)
+        return [
+            Trial(id, space.decode(string) if space else string.copy(), string)
+            for id, string in zip(chunk.rows["id"].tolist(), strings, strict=True)
+        ]
+
+    def _news(self) -> News:
+        return News(self._shared, self._measured, self._shared.progress.noisy)
+
+    def _take_table(self, table: Any, value: str, by_id: bool, records: bool = True) -> Told:
+        shape = self._space or self._layout.alphabet
+        sheet = Sheet(table, shape, value, more_columns=["id", "error"] if by_id else ["error"])
+        with self._changing():
+            news = self._news()
+            news.take(entries_of(sheet, news.string_of if by_id else None))
+            if records:
+                self._record(news)
+        return news.told
+
+    def _record(self, news: News) -> None:
+        if not (finished := news.finished):
+            return
+        progress = self._shared.progress
+        if news.told.earlier:
+            self._require_rule()
+        infeasible = progress.infeasible
+        if self._rule:
+            infeasible = (infeasible or []) + self._infeasible(finished)
+        record_told(self._shared, self._measured, news, infeasible)
+        if news.noisy and not progress.noisy:
+            message = "one configuration has two values, so values are taken as noisy from now on"
+            warnings.warn(message, EdatuiWarning, stacklevel=3)
+
+    def _adopt_rules(self) -> None:
+        with self._changing():
+            progress = self._shared.progress
+            noisy, infeasible = progress.noisy or self._options.noisy, progress.infeasible
+            if self._rule:
+                infeasible = self._infeasible(self._measured.by_id.values())
+            if (noisy, infeasible) != (progress.noisy, progress.infeasible):
+                record_rules(self._shared, self._measured, noisy, infeasible)
+
+    def _require_rule(self) -> None:
+        if self._shared.progress.infeasible is not None and not self._rule:
+            raise InputError(
+                f"{self._shared.store.path} has a constraint, and a session holds no code; "
+                "give it again, with --allowed or --constraint (allowed= or constraint=)"
+            )
+
+    def _infeasible(self, trials: Iterable[Finished]) -> list[int]:
+        strings = ((one.id, np.frombuffer(one.string, np.int8)) for one in trials)
+        return [id for id, string in strings if not self._violation(string) <= 0]
+
+    def _violation(self, string: Array) -> float:
+        assert self._rule is not None
+        try:
+            return self._rule.one(string)
+        except Exception as error:
+            from edatui.engine.failures import objective_failure
+
+            raise objective_failure("constraint", self._shape, string, error) from error

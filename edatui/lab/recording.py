@@ -1,0 +1,113 @@
+"""What goes into the session when trials are asked for or told."""
+
+import dataclasses
+import math
+import time
+from typing import Any
+
+import numpy as np
+
+from edatui.core.arrays import Strings
+from edatui.core.picture import Picture
+from edatui.core.trial_table import ROW, Chunk
+from edatui.engine.estimate import Estimate
+from edatui.lab.measured import Finished, Measured
+from edatui.lab.news import News
+from edatui.lab.shared import SharedSession
+from edatui.session.records import Frame, Standing
+
+#: Telling makes a frame once the evaluations have grown by this factor since the last.
+_FRAME_GROWTH = 1.03
+#: Trials are stored in pieces of about this size, unpacked.
+_PIECE_BYTES = 2**20
+
+
+def record_asked(
+    shared: SharedSession, groups: list[tuple[Strings, str]], picture: Picture | None
+) -> Chunk:
+    """Gives the new trials."""
+    strings = np.concatenate([strings for strings, _ in groups])
+    rows = np.zeros(len(strings), ROW)
+    rows["id"], rows["started"] = shared.next_id + np.arange(len(rows)), time.time()
+    rows["value"] = rows["seconds"] = np.nan
+    rows["method"] = np.repeat(np.arange(len(groups)), [len(strings) for strings, _ in groups])
+    asked = Chunk(rows, strings, [method for _, method in groups])
+    news: dict[str, Any] = {"untold": shared.table.untold + asked}
+    if picture:
+        at = shared.progress.evaluations
+        frame = _frame(shared, at, shared.standing, picture, [])
+        if shared.last_frame == at and (last := shared.session.frame_at(at)):
+            frame = dataclasses.replace(frame, step=last.step, mean=last.mean, spread=last.spread)
+        news["frames"] = [frame]
+    shared.write(news)
+    return asked
+
+
+def record_told(
+    shared: SharedSession, measured: Measured, news: News, infeasible: list[int] | None
+) -> None:
+    """`infeasible` holds the ids of all trials that break the constraint, new ones included."""
+    chunk, before, at = news.chunk(), shared.progress, news.evaluations
+    shared.add(chunk)
+    finished, barred = measured.catch_up(), set(infeasible or ())
+    feasible = [one for one in finished if one.id not in barred]
+    if news.noisy:
+        standing = measured.noisy_standing(infeasible)
+        improvements = _change(shared.standing, standing, at)
+    else:
+        standing = measured.standing(shared.standing, feasible)
+        improvements = _improvements(shared, feasible)
+    frames = []
+    is_due = shared.last_frame is not None and at > shared.last_frame * _FRAME_GROWTH
+    if is_due and (last := shared.session.frame_at(at)):
+        frames = [_frame(shared, at, standing, last.picture, feasible)]
+    size = max(_PIECE_BYTES // (shared.header.n + ROW.itemsize), 1)
+    first = len(shared.table) - len(chunk)
+    pieces = [shared.table.chunk(row, row + size) for row in range(first, len(shared.table), size)]
+    failures = sum(math.isnan(one.value) for one in finished if one.turn)
+    update = {"standing": standing, "improvements": improvements, "frames": frames}
+    shared.write(
+        update | {"trials": pieces, "untold": news.untold()},
+        evaluations=at,
+        failed_evaluations=before.failed_evaluations + failures,
+        noisy=news.noisy,
+        infeasible=infeasible,
+    )
+
+
+def record_rules(
+    shared: SharedSession, measured: Measured, noisy: bool, infeasible: list[int] | None
+) -> None:
+    """Rank all trials again, since they have turned out noisy or the constraint is another."""
+    barred = set(infeasible or ())
+    feasible = [one for one in measured.by_id.values() if one.id not in barred]
+    standing = measured.noisy_standing(infeasible) if noisy else measured.standing(None, feasible)
+    improvements = _change(shared.standing, standing, shared.progress.evaluations)
+    update = {"standing": standing, "improvements": improvements}
+    shared.write(update, noisy=noisy, infeasible=infeasible)
+
+
+def _change(old: Standing, new: Standing, at: int) -> list[tuple[int, float]]:
+    """The curve ends at the result, which falls if it was luck."""
+    return [(at, value) for value in new.values[:1] if [value] != old.values[:1]]
+
+
+def _improvements(shared: SharedSession, news: list[Finished]) -> list[tuple[int, float]]:
+    sign, at = 1.0 if shared.header.sense == "max" else -1.0, shared.progress.evaluations
+    best = max((sign * value for value in shared.standing.values), default=-math.inf)
+    found = {}
+    for one in news:
+        at = max(at, one.turn)
+        if sign * one.value > best:
+            best, found[at] = sign * one.value, one.value
+    return list(found.items())
+
+
+def _frame(
+    shared: SharedSession, at: int, standing: Standing, picture: Picture, news: list[Finished]
+) -> Frame:
+    seen = Estimate.of(np.array([one.value for one in news if math.isfinite(one.value)]))
+    mean, spread = (seen.mean, seen.deviation) if seen.count else (None, None)
+    best, string = (standing.values[0], standing.strings[0]) if standing.values else (None, None)
+    step = 1 + shared.store.value("SELECT count(*) FROM timeline")
+    return Frame(at, step, shared.seconds, best, string, mean, spread, picture)
