@@ -1,5 +1,6 @@
 """Running a search from Python."""
 
+import contextlib
 import inspect
 import signal
 import sys
@@ -18,12 +19,14 @@ from edatui.core.objective import Objective, Sense
 from edatui.core.result import Result
 from edatui.engine.constraints import Rule, one_constraint
 from edatui.engine.custom import function_problem
+from edatui.engine.left_out import completed
 from edatui.engine.options import Options, public_options
 from edatui.engine.plan import make_plan
 from edatui.engine.run import Run
 from edatui.registry.catalog import Registry, default_registry
 from edatui.registry.spec import build_options
 from edatui.studies.options import StudyOptions, study_options
+from edatui.ui.progress.bar import progress_bar
 
 if TYPE_CHECKING:
     from edatui.studies.report import StudyResult
@@ -34,6 +37,9 @@ FilePath = str | PathLike[str]
 Plugins = FilePath | Iterable[FilePath] | None
 AnyProblem = FilePath | Problem | Objective
 
+_HELP_WIDTH = 92
+#: A run that is shorter than this shows no bar.
+_QUIET_SECONDS = 2.0
 #: The options of `maximize` and `minimize` that describe the function, and not the run.
 _OF_FUNCTIONS = ("alphabet", "constraint", "allowed", "vectorized")
 #: What people try, from other libraries or by guessing, and how it is done here.
@@ -42,7 +48,13 @@ _ELSEWHERE = {
         'to name variables, give a space in place of n, as in minimize(f, {"opt": ["O2", "O3"]})'
     ),
     ("catch", "ignore_errors", "on_error"): "keep_going=True makes an exception a failed trial",
-    ("progress", "show_progress_bar", "verbose"): "watch=True shows the run as it goes",
+    ("show_progress_bar", "verbose", "quiet", "silent", "disp"): (
+        "a bar appears after two seconds unless progress=False, and watch=True opens the UI"
+    ),
+    ("callbacks",): "callback takes one function, which is given each trial",
+    ("early_stopping", "early_stop", "n_iter_no_change"): (
+        "patience is the number of evaluations with no gain after which the run stops"
+    ),
     ("n_trials", "n_calls", "n_iter", "max_evals", "evaluations", "trials", "iterations"): (
         "budget is the number of evaluations"
     ),
@@ -60,12 +72,20 @@ def _listing(declared: Mapping[str, Field[Any]]) -> Callable[[F], F]:
 
     def document(function: F) -> F:
         signature, only = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
-        own = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
+        # Without their types, which would fill the first screen of the help.
+        given = signature.parameters.values()
+        own = [p.replace(annotation=p.empty) for p in given if p.kind != p.VAR_KEYWORD]
         more = [inspect.Parameter(name, only, default=f.default) for name, f in declared.items()]
         vars(function)["__signature__"] = signature.replace(parameters=own + more)
-        lines = [f"{name}: {field.metadata['help']}" for name, field in declared.items()]
+        width = max(map(len, declared)) + 4
         listed = [
-            textwrap.fill(line, 96, initial_indent="  ", subsequent_indent="    ") for line in lines
+            textwrap.fill(
+                field.metadata["help"],
+                _HELP_WIDTH,
+                initial_indent=f"  {name}".ljust(width),
+                subsequent_indent=" " * width,
+            )
+            for name, field in declared.items()
         ]
         function.__doc__ = "\n".join(
             [inspect.cleandoc(function.__doc__ or ""), "", "Options:", *listed]
@@ -90,7 +110,7 @@ def _check_names(given: Iterable[str], function: Callable[..., Any]) -> None:
 
 @_listing(public_options())
 def run(
-    problem: AnyProblem,
+    problem: AnyProblem | Callable[..., Any],
     *,
     format: str | None = None,
     sense: Sense | None = None,
@@ -100,7 +120,9 @@ def run(
 ) -> Result:
     """Optimise a problem: a spec such as "trap:n=100,k=5", a file, or an object.
 
-    `plugins` are files or folders, beside the installed ones, and `watch` opens the terminal UI.
+    With `resume`, it may be just the function. `plugins` are files or folders, beside the installed
+    ones, and `watch` opens the terminal UI.
+
     Ctrl-C returns the result so far. If the objective fails, the error carries it as `.result`.
     """
     _check_names(options, run)
@@ -110,17 +132,22 @@ def run(
         from edatui.ui.terminal import require_terminal
 
         require_terminal()
+    if callable(problem):
+        if checked.resume is None:
+            raise InputError("give a function to maximize or minimize, with its space")
+        problem = Objective(problem, **completed({"sense": sense}, checked.resume))
     search = Run(make_plan(registry, _problem(registry, problem, format), checked))
     if watch:
         from edatui import ui
 
         result = ui.watch(search, registry)
     else:
-        result = search.execute()
+        with progress_bar(search, _QUIET_SECONDS) if checked.progress else contextlib.nullcontext():
+            result = search.execute()
     if search.raised:
         raise search.raised
     spent_default = result.stop == "budget" and search.plan.budget_is_default
-    _pass_on_ending(search, search.plan.budget if spent_default else None)
+    _pass_on_ending(search, search.plan.budget if spent_default else None, result.session)
     return result
 
 
@@ -136,14 +163,17 @@ def _problem(registry: Registry, given: AnyProblem, format: str | None) -> Probl
     return registry.problem(given, format)
 
 
-def _pass_on_ending(job: "Run | Study", default_budget_spent: int | None) -> None:
+def _pass_on_ending(
+    job: "Run | Study", default_budget_spent: int | None, session: str | None = None
+) -> None:
     if job.signal not in (None, signal.SIGINT):
         # What was recorded is safe now, and the program was asked to end.
         signal.raise_signal(job.signal or 0)
     if job.error:
         raise job.error
     if job.signal:
-        _warn_each_time("interrupted: this is the result so far")
+        advice = f"; to go on, call again with resume={session!r}" if session else ""
+        _warn_each_time(f"interrupted: this is the result so far{advice}")
     elif default_budget_spent:
         _warn_each_time(f"stopped at the default budget of {default_budget_spent:,} evaluations")
 
@@ -161,7 +191,7 @@ class Optimize(Protocol):
     """The type of `maximize` and `minimize`."""
 
     def __call__(
-        self, function: Callable[..., Any], n: int | Mapping[str, Any], **options: Any
+        self, function: Callable[..., Any], n: int | Mapping[str, Any] | None = None, **options: Any
     ) -> Result: ...
 
 
@@ -184,14 +214,16 @@ def _optimizing(name: str, sense: Sense, extreme: str) -> Optimize:
         `n` is a space, and the function gets a dict; or `n` is a number of positions, each of
         `alphabet` symbols, and it gets an int64 array. An argument is feasible where each
         `constraint` is 0 or less and each rule in `allowed` is true. A `vectorized` function takes
-        a whole batch. `plugins` and `watch` are as for `run`.
+        a whole batch. `plugins` are files or folders of them, and `watch` opens the terminal UI.
+
+        Returns a Result, with `value`, `config` (or the array `best`) and `trials`. Ctrl-C returns
+        the result so far. If the function fails, the error carries it as `.result`.
         """
         _check_names(options, optimize)
+        facts = completed({"n": n, "alphabet": alphabet, "sense": sense}, options.get("resume"))
         objective = Objective(
             function,
-            n,
-            sense=sense,
-            alphabet=2 if alphabet is None else alphabet,
+            **facts,
             constraint=one_constraint(constraint, allowed),
             vectorized=bool(vectorized),
         )

@@ -1,6 +1,7 @@
 """From what was typed to a problem: a spec, a file, a function or a program."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from edatui.cli.options import ProblemFlags
@@ -8,7 +9,9 @@ from edatui.core.component import Problem
 from edatui.core.errors import InputError
 from edatui.core.objective import Sense
 from edatui.core.space.space import Space
+from edatui.core.text import shortened
 from edatui.engine.custom import command_problem, file_problem
+from edatui.engine.left_out import completed, header_of
 from edatui.registry.catalog import Registry
 
 _FUNCTION = re.compile(r".+\.py(:\w*)?", re.IGNORECASE)
@@ -27,14 +30,21 @@ def is_custom(typed: str | None, flags: ProblemFlags, registry: Registry) -> boo
     return bool(_FUNCTION.fullmatch(typed)) and typed.partition(":")[0] not in registry.problems
 
 
-def problem_of(typed: str | None, flags: ProblemFlags, registry: Registry) -> Problem:
+def problem_of(
+    typed: str | None, flags: ProblemFlags, registry: Registry, resume: Path | None = None
+) -> Problem:
+    if resume and typed is None and flags.command is None:
+        raise InputError(
+            "name the problem too, since a session never says what to run; this one's was "
+            f"{shortened(header_of(resume).problem)}"
+        )
     if (typed is None) == (flags.command is None):
         raise InputError(
             "give one problem: a spec such as trap:n=100,k=5, a file, objective.py:function, "
             "or --command"
         )
     if is_custom(typed, flags, registry):
-        return _custom(typed, flags)
+        return _custom(typed, flags, resume)
     own_only = {
         "-n": flags.n,
         "--space": flags.space,
@@ -51,12 +61,12 @@ def problem_of(typed: str | None, flags: ProblemFlags, registry: Registry) -> Pr
     return registry.problem(typed or "", flags.format)
 
 
-def _custom(typed: str | None, flags: ProblemFlags) -> Problem:
+def _custom(typed: str | None, flags: ProblemFlags, resume: Path | None) -> Problem:
     if typed is not None and typed.lower().endswith((".py", ":")):
         raise InputError(f"name the function too, as in {typed.rstrip(':')}:fitness")
     if flags.format:
         raise InputError("--format is for a problem file, not a function or a program")
-    facts = shape_of(flags, "a function or a program")
+    facts = shape_of(flags, "a function or a program", resume)
     rules = flags.constraint or (), flags.allowed or ()
     if typed is not None:
         return file_problem(typed, *rules, vectorized=flags.vectorized, **facts)
@@ -65,22 +75,22 @@ def _custom(typed: str | None, flags: ProblemFlags) -> Problem:
     return command_problem(flags.command or "", *rules, **facts)
 
 
-def shape_of(flags: ProblemFlags, what: str) -> dict[str, Any]:
+def shape_of(flags: ProblemFlags, what: str, resume: Path | None = None) -> dict[str, Any]:
     """The n, sense and alphabet of an Objective."""
-    if flags.n is None and flags.space is None:
+    if flags.n is None and flags.space is None and not resume:
         raise InputError(f"{what} needs -n, its number of positions, or --space")
     if flags.space and (flags.n, flags.alphabet) != (None, None):
         raise InputError(
             "--space gives the variables and their values, so leave out -n and --alphabet"
         )
-    if (sense := sense_of(flags)) is None:
+    if (sense := sense_of(flags)) is None and not resume:
         raise InputError(f"{what} needs --maximize or --minimize")
     n = Space.from_toml(flags.space) if flags.space else flags.n
-    return {"n": n, "sense": sense, "alphabet": _alphabet(flags)}
+    alphabet = None if flags.alphabet is None else _alphabet(flags.alphabet)
+    return completed({"n": n, "sense": sense, "alphabet": alphabet}, resume)
 
 
-def _alphabet(flags: ProblemFlags) -> int | list[int]:
-    text = "2" if flags.alphabet is None else flags.alphabet
+def _alphabet(text: str) -> int | list[int]:
     if not re.fullmatch(r"\s*[0-9]{1,9}\s*(,\s*[0-9]{1,9}\s*)*", text):
         raise InputError(f"--alphabet is a number, or numbers with commas: not {text!r}")
     sizes = [int(size) for size in text.split(",")]

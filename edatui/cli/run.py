@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
@@ -23,6 +24,7 @@ from edatui.cli.output import (
     reserve_stdout,
     say,
 )
+from edatui.cli.resuming import say_how_to_resume, words_to_repeat
 from edatui.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,8 +64,8 @@ def run(
 
     settings |= {"session_folder": None if no_session else Path("sessions"), "watched": watched}
     options = build_options(Options, "run", settings | {"sense": sense_of(source)})
-    registry = Registry(plugins or ())
-    plan = make_plan(registry, problem_of(problem, source, registry), options)
+    registry, folder = Registry(plugins or ()), Path.cwd()
+    plan = make_plan(registry, problem_of(problem, source, registry, options.resume), options)
     if plan.earlier:
         made = plan.earlier.progress.evaluations
         checked = "measuring the best again" if options.changed else "if a few of them still hold"
@@ -71,25 +73,33 @@ def run(
         if plan.budget is not None and plan.budget <= made and not options.changed:
             say(f"The budget of {plan.budget:,} is the total, and it is spent: give a larger one.")
     job = Run(plan)
+
+    def report(result: "Result") -> int:
+        status = _report(job, result, stdout, output.json)
+        words = words_to_repeat(problem, source, settings, plugins)
+        say_how_to_resume(result, words, folder, plan.objective.optimum)
+        return status
+
     if watched:
         from edatui.ui import watch
 
-        return _report(job, watch(job, registry), stdout, as_json=False)
-    return _run_headless(job, stdout, output.json)
+        return report(watch(job, registry))
+    return _run_headless(job, report)
 
 
-def _run_headless(job: "Run", stdout: TextIO, as_json: bool) -> int:
-    from edatui.cli.progress import ProgressLine
+def _run_headless(job: "Run", report: Callable[["Result"], int]) -> int:
+    from edatui.cli.progress import showing_progress
 
     def abandon(result: "Result") -> None:
         progress.close()
-        os._exit(_report(job, result, stdout, as_json))
+        os._exit(report(result))
 
     if job.plan.budget_is_default:
         say(f"No limit was given, so the budget is {job.plan.budget:,} evaluations.")
-    with contextlib.closing(ProgressLine(job)) as progress:
+    with contextlib.ExitStack() as progress:
+        progress.enter_context(showing_progress(job))
         result = job.execute(on_stuck=abandon)
-    return _report(job, result, stdout, as_json)
+    return report(result)
 
 
 def _report(job: "Run", result: "Result", stdout: TextIO, as_json: bool) -> int:
@@ -130,4 +140,6 @@ def launch(*, plugins: Plugins = None) -> int:
     if result:
         with contextlib.suppress(OSError):
             print(summary(result), flush=True)
+        words = words_to_repeat(result.problem, ProblemFlags(), {}, plugins)
+        say_how_to_resume(result, words, Path.cwd())
     return status or int(result is not None and result.stop == "error")

@@ -3,14 +3,18 @@
 import dataclasses
 import json
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from edatui.core.arrays import Floats, Ints
+from edatui.core.fact_table import as_html, as_text
 from edatui.core.objective import Sense
 from edatui.core.picture import plain
 from edatui.core.space.space import Config, Space
+from edatui.core.text import format_string, format_value, shortened
 from edatui.core.trial_rows import TrialRows
 
 Stop = Literal[
@@ -26,6 +30,22 @@ Stop = Literal[
     "open",
 ]
 
+#: The characters of one fact that a prompt or a notebook shows.
+_DISPLAYED = 2000
+#: A configuration is wrapped to fit 80 columns beside the keys.
+_LINE_WIDTH = 64
+_STOPS = {
+    "target": "reached the target",
+    "budget": "spent the budget",
+    "time": "ran out of time",
+    "patience": "ran out of patience",
+    "callback": "stopped by the callback",
+    "converged": "converged",
+    "exhausted": "saw every string",
+    "interrupted": "interrupted",
+    "error": "failed",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Ranked:
@@ -39,7 +59,7 @@ class Ranked:
         return vars(self)[key]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Result:
     problem: str
     algorithm: str
@@ -65,21 +85,49 @@ class Result:
     #: Under noise, `value` is the mean of this many fresh evaluations.
     noisy: bool = False
     samples: int = 1
-    top: list[Ranked] = field(repr=False)
+    top: list[Ranked]
     #: A dict for each call of a costly objective, and for each earlier measurement.
-    trials: TrialRows = field(repr=False)
+    trials: TrialRows
     seconds: float
     stop: Stop
     error: str | None = None
     #: The number of symbols at each position.
-    alphabet: Ints = field(repr=False)
-    space: Space | None = field(default=None, repr=False)
+    alphabet: Ints
+    space: Space | None = None
     #: Of the model that produced `best`. Symbols that a position lacks have probability 0.
-    probabilities: Floats | None = field(default=None, repr=False)
-    groups: list[list[int]] | None = field(default=None, repr=False)
+    probabilities: Floats | None = None
+    groups: list[list[int]] | None = None
     #: What the problem has to say about `best`.
     details: Mapping[str, Any] = field(default_factory=dict)
     session: str | None = None
+
+    def __repr__(self) -> str:
+        return as_text(self._displayed())
+
+    def _repr_html_(self) -> str:
+        return as_html(self._displayed())
+
+    def _displayed(self) -> dict[str, str]:
+        return {key: shortened(text, _DISPLAYED) for key, text in self.facts().items()}
+
+    def facts(self) -> dict[str, str]:
+        """What it found and how, in words."""
+        rows = {"problem": self.problem, "algorithm": f"{self.algorithm}, seed {self.seed}"}
+        rows["value"] = _value(self)
+        if self.best is not None:
+            rows["best" if self.feasible else "nearest"] = _shown(self, self.best)
+        for key, detail in self.details.items():
+            rows.setdefault(
+                key, detail if isinstance(detail, str) else json.dumps(detail, ensure_ascii=False)
+            )
+        rows["evaluations"] = _evaluations(self)
+        if self.stop == "open":
+            rows["trials"] = trial_counts(self)
+        else:
+            rows["stop"] = f"{_STOPS[self.stop]} after {self.seconds:,.3f} s"
+        if self.session:
+            rows["session"] = self.session.removeprefix(f"{Path.cwd()}{os.sep}")
+        return rows
 
     def to_json(self) -> str:
         """One object of strict JSON, without the trials; an infinite value is written as text."""
@@ -100,3 +148,42 @@ class Result:
 
 def _strict(value: float | None) -> float | str | None:
     return value if value is None or math.isfinite(value) else json.dumps(value)
+
+
+def trial_counts(result: Result) -> str:
+    states = sorted(result.trials.states().items())
+    return ", ".join(f"{count:,} {state}" for state, count in states) or "none yet"
+
+
+def _shown(result: Result, string: Ints) -> str:
+    if result.space is None:
+        return format_string(string, int(result.alphabet.max()))
+    lines = [""]
+    for name, text in result.space.texts(string).items():
+        if lines[-1] and len(lines[-1]) + len(name + text) >= _LINE_WIDTH:
+            lines.append("")
+        lines[-1] += f"{name}={text} "
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _value(result: Result) -> str:
+    if result.violation is not None:
+        return f"none: no feasible string (the nearest misses by {format_value(result.violation)})"
+    if result.value is None:
+        return "none: no string got a value"
+    notes = ["maximised" if result.sense == "max" else "minimised"]
+    if result.noisy:
+        draws = f"the mean of {result.samples} draws" if result.samples > 1 else "a single draw"
+        error = result.value_error
+        notes.append(f"noisy: {draws}" + ("" if error is None else f", standard error {error:.2g}"))
+    return f"{format_value(result.value)} ({'; '.join(notes)})"
+
+
+def _evaluations(result: Result) -> str:
+    notes = {
+        "best at {:,}": result.best_at,
+        "{:,} failed": result.failed_evaluations,
+        "extra calls: {:,}": result.extra_calls,
+    }
+    said = "; ".join(text.format(count) for text, count in notes.items() if count)
+    return f"{result.evaluations:,} ({said})" if said else f"{result.evaluations:,}"

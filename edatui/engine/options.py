@@ -98,12 +98,20 @@ class Options:
     session: Path | None = option(
         "Session", "A new file to record into. The command line makes one in sessions/ by default."
     )
-    resume: Path | None = option("Session", "A session to continue; the budget is then the total.")
+    resume: Path | None = option(
+        "Session",
+        "A session to continue. It gives the space, the sense and the limits, if they are "
+        "left out; the budget is the total.",
+    )
     changed: bool = option(
         "Session",
         "With resume: the objective was mended. Failed trials are tried again, and the best ones "
         "are measured again.",
         False,
+    )
+
+    progress: bool = option(
+        PYTHON_ONLY, "After two seconds, show a bar in a terminal or a notebook.", True
     )
 
     #: Overrides the problem's own.

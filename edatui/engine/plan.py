@@ -134,6 +134,9 @@ class Plan:
             code_digest=self.code_digest if recorded else None,
             reports_last_groups=self.algorithm.reports_last_groups,
             space_record=space.to_record() if space and recorded else None,
+            space_has_objects=any(d.has_objects for d in space.domains.values())
+            if space
+            else False,
             labels=None if space or objective.labels is None else list(map(str, objective.labels)),
             alphabet=objective.sizes.astype(np.uint8),
             initial=self.initial,
@@ -231,7 +234,9 @@ def make_plan(registry: Registry, problem: Problem, options: Options) -> Plan:
     given = _first(options.algorithm, before and before.algorithm, DEFAULT_ALGORITHM)
     algorithm = registry.algorithms.make(given)
     selection = _selection(registry, algorithm, options.selection, before)
-    objective = objective_for(algorithm, objective_of(problem, options.sense))
+    # The user's own objective has the sense that it was given.
+    sense = options.sense or (before.sense if before and not isinstance(problem, Custom) else None)
+    objective = objective_for(algorithm, objective_of(problem, sense))
     _check_fit(algorithm, objective.sizes)
     known = known_measurements(options, objective)
     budget, target = options.budget, options.target

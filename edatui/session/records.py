@@ -67,6 +67,8 @@ class Header(Record):
     reports_last_groups: bool = False
     #: The named variables, or else perhaps a name for each position.
     space_record: dict[str, Any] | None = None
+    #: Whether the record holds only the text of some choices, and so cannot stand for the space.
+    space_has_objects: bool = False
     labels: list[str] | None
     alphabet: np.ndarray
     initial: np.ndarray

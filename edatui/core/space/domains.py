@@ -28,6 +28,8 @@ class Domain(ABC):
     block: Block
     #: Gives the value when indexed by a scalar's level, or by the list of any other's levels.
     values: Any
+    #: Whether `table` holds only the text of some values.
+    has_objects = False
 
     @abstractmethod
     def levels_of(self, value: Any) -> list[int]:
@@ -61,7 +63,7 @@ class Choices(Scalar):
             if ordered and values != sorted(values, reverse=True):
                 values.sort()
         self.choices = ValueList(values)
-        self.values = self.choices.values
+        self.values, self.has_objects = self.choices.values, self.choices.has_objects
         self.block = Block(len(values), ordered=ordered)
 
     def levels_of(self, value: Any) -> list[int]:
@@ -154,7 +156,7 @@ class Texts(Domain):
 class Subsets(Domain):
     def __init__(self, subset: Subset) -> None:
         self.names = ValueList(as_list(subset.names, "names", MAX_CHOICES))
-        count = len(self.names.values)
+        count, self.has_objects = len(self.names.values), self.names.has_objects
         size = (0, count) if subset.size is None else subset.size
         ends = list(size) if isinstance(size, list | tuple) else [size, size]
         if len(ends) != 2 or not all(is_number(end) and end % 1 == 0 for end in ends):

@@ -116,6 +116,11 @@ class ValueList:
                 self.stored[index] = f"{text} #{copy}"
             self._index[_key(self.stored[index])] = index
 
+    @property
+    def has_objects(self) -> bool:
+        """Whether JSON holds only the text of some."""
+        return bool(self._objects)
+
     def find(self, value: Any) -> int | None:
         if not _is_json(_unwrapped(value)):
             for index in self._objects:

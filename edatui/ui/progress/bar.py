@@ -1,0 +1,53 @@
+"""Showing a run's progress from a thread of its own, so that the search pays nothing for it."""
+
+import contextlib
+import contextvars
+import sys
+import threading
+from collections.abc import Callable, Iterator
+
+from edatui.engine.run import Run
+from edatui.ui.progress.notebook import NotebookBar, in_notebook
+from edatui.ui.progress.reading import reading
+from edatui.ui.progress.terminal import TerminalBar, is_terminal
+
+_REDRAW_SECONDS = 0.25
+#: Held by the one run that has a bar. An objective may start others, and so may other threads.
+_SHOWING = threading.Lock()
+
+
+@contextlib.contextmanager
+def repeating(work: Callable[[], None], first: float, then: float) -> Iterator[None]:
+    """Call `work` in another thread after `first` seconds, and every `then` seconds after that."""
+
+    def repeat() -> None:
+        wait = first
+        while not done.wait(wait):
+            work()
+            wait = then
+
+    done = threading.Event()
+    # Jupyter finds the cell that an output belongs to in the context.
+    run = contextvars.copy_context().run
+    thread = threading.Thread(target=run, args=(repeat,), name="edatui-progress", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+@contextlib.contextmanager
+def progress_bar(job: Run, quiet_seconds: float) -> Iterator[None]:
+    """Shows nothing for a shorter run, or where there is neither a terminal nor a notebook."""
+    kind = NotebookBar if in_notebook() else TerminalBar if is_terminal(sys.stderr) else None
+    with contextlib.ExitStack() as stack:
+        if kind and _SHOWING.acquire(blocking=False):
+            stack.callback(_SHOWING.release)
+            bar = kind()
+            stack.callback(lambda: bar.close(reading(job)))
+            stack.enter_context(
+                repeating(lambda: bar.show(reading(job)), quiet_seconds, _REDRAW_SECONDS)
+            )
+        yield

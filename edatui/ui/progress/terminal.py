@@ -1,0 +1,99 @@
+"""A bar on the terminal's last line, which makes way for what the program prints."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from edatui.ui.progress.reading import Reading
+
+_BAR_WIDTH = 20
+#: For a terminal that does not tell its width.
+_COLUMNS = 80
+
+
+class TerminalBar:
+    def __init__(self) -> None:
+        self._screen, self._pid = sys.stderr, os.getpid()
+        self._lock = threading.RLock()
+        self._drawn = 0
+        #: Whether the program has begun a line, which the bar must not overwrite.
+        self._line_is_taken = False
+        self._streams = {
+            name: _SharedStream(stream, self)
+            for name in ("stdout", "stderr")
+            if is_terminal(stream := getattr(sys, name))
+        }
+        for name, shared in self._streams.items():
+            setattr(sys, name, shared)
+
+    def show(self, reading: Reading) -> None:
+        text = f"{self._bar(reading.fraction)}{reading.text}  "
+        with self._lock:
+            if not self._line_is_taken:
+                # The cursor stays at the end, so what a child process prints follows legibly.
+                line = text.ljust(self._drawn)[: self._columns() - 1]
+                self._put(f"\r{line}")
+                self._drawn = len(line)
+
+    def close(self, last: Reading) -> None:
+        for name, shared in self._streams.items():
+            if getattr(sys, name) is shared:
+                setattr(sys, name, shared.stream)
+        with self._lock:
+            self._erase()
+
+    def write(self, stream: TextIO, text: str) -> int:
+        # A forked child may have been born with the lock held.
+        if not text or os.getpid() != self._pid:
+            return stream.write(text)
+        with self._lock:
+            self._erase()
+            self._line_is_taken = not text.endswith("\n")
+            return stream.write(text)
+
+    def _bar(self, fraction: float | None) -> str:
+        if fraction is None:
+            return ""
+        full, empty = "█░" if "utf" in str(self._screen.encoding).lower() else "#-"
+        return f"{(full * int(fraction * _BAR_WIDTH)).ljust(_BAR_WIDTH, empty)} {fraction:4.0%}  "
+
+    def _columns(self) -> int:
+        with contextlib.suppress(OSError, ValueError):
+            return os.get_terminal_size(self._screen.fileno()).columns or _COLUMNS
+        return _COLUMNS
+
+    def _erase(self) -> None:
+        if self._drawn:
+            self._put(f"\r{' ' * self._drawn}\r")
+            self._drawn = 0
+
+    def _put(self, text: str) -> None:
+        # The terminal may have closed, and the run is to go on.
+        with contextlib.suppress(OSError, ValueError):
+            self._screen.write(text)
+            self._screen.flush()
+
+
+class _SharedStream:
+    """Stands in for sys.stdout or sys.stderr, and writes to that same stream."""
+
+    def __init__(self, stream: TextIO, bar: TerminalBar) -> None:
+        self.stream, self._bar = stream, bar
+
+    def write(self, text: str) -> int:
+        return self._bar.write(self.stream, text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+
+def is_terminal(stream: Any) -> bool:
+    with contextlib.suppress(AttributeError, ValueError):
+        return bool(stream.isatty())
+    return False
