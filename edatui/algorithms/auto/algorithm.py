@@ -14,17 +14,17 @@ from edatui.core.view import View
 
 
 class Auto(Algorithm):
-    """Learns the objective's own terms from chosen evaluations, and searches on those for free.
+    """Starts a costly objective with the surrogate, and goes on to learn the objective's own terms.
 
-    It climbs first. Where the objective turns out to be no sum of small parts, the evaluations go
-    to P3 and to annealing instead.
+    It climbs in between. Where the objective turns out to be no sum of small parts, the evaluations
+    go to P3, to annealing and back to the surrogate.
     """
 
     name = "auto"
     reports_last_groups = True
 
     def propose(self, trials: Trials, count: int, rng: np.random.Generator) -> Strings:
-        """Trials that are asked for are costly, which is where the surrogate is best."""
+        """Of its methods, only the surrogate can be asked."""
         return Surrogate().propose(trials, count, rng)
 
     def view(self, trials: Trials) -> View:
@@ -32,7 +32,6 @@ class Auto(Algorithm):
 
     def steps(self, search: Search) -> Iterator[Step]:
         portfolio = Portfolio(search)
-        yield portfolio.view
         turns = portfolio.turns()
         while True:
             portfolio.until = search.step_end()

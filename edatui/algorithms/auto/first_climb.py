@@ -13,13 +13,18 @@ _LARGEST_BATCH = 32
 _PLATEAU_PATIENCE = 64
 #: The first tries, which tell whether the string is on a wide plateau.
 _FIRST_TRIES = 16
+#: It is, if so many of them change nothing. A model's choice holds more of those that matter.
+_FLAT_TRIES, _FLAT_GUIDED_TRIES = 14, 11
 
 
 class FirstClimb:
     """Retries the cheapest changes first, and makes many at once on plateaus."""
 
-    def __init__(self, search: Search, string: Strings, score: float) -> None:
-        self._search = search
+    def __init__(
+        self, search: Search, string: Strings, score: float, keeping: Floats | None = None
+    ) -> None:
+        """`keeping` is the chance, by a model, that each position is best left as it is."""
+        self._search, self._keeping = search, keeping
         self.string, self.score = string.copy(), score
         #: A string that broke a constraint, if there has been one.
         self.infeasible = string.copy() if VALUELESS < score < FEASIBLE_FLOOR else None
@@ -40,10 +45,13 @@ class FirstClimb:
     def climb(self) -> Iterator[None]:
         """Pauses after each batch, and ends at a local optimum."""
         rng, variable = self._search.rng, np.flatnonzero(self._variable)
-        first, others = np.split(rng.permutation(variable), [_FIRST_TRIES])
+        order, flat = rng.permutation(variable), _FLAT_TRIES
+        if self._keeping is not None:
+            order, flat = order[np.argsort(self._keeping[order], kind="stable")], _FLAT_GUIDED_TRIES
+        first, others = np.split(order, [_FIRST_TRIES])
         if not self._tries:
             yield from self._sweep(first, caution=16)
-            if np.count_nonzero(self._losses == 0) >= _FIRST_TRIES - 2:
+            if np.count_nonzero(self._losses == 0) >= flat:
                 self._losses[others] = 0
             else:
                 yield from self._sweep(others, caution=16)

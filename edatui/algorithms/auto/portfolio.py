@@ -12,6 +12,7 @@ from edatui.algorithms.auto.knapsack_constraint import solve_as_knapsack
 from edatui.algorithms.auto.linked_optima import LinkedOptima
 from edatui.algorithms.auto.modeller import DENSE, Modeller
 from edatui.algorithms.auto.probes import LARGEST_SCORE
+from edatui.algorithms.auto.surrogate_method import SurrogateMethod
 from edatui.algorithms.initial import take_initial
 from edatui.algorithms.pyramid import Pyramid
 from edatui.core.arrays import Floats, Strings
@@ -22,7 +23,9 @@ from edatui.numerics.frequencies import weighted_frequencies
 
 #: Beyond this, P3's tables of pairs are too slow and too large to be a fallback.
 MOST_PYRAMID_POSITIONS = 10_000
-MODEL, ANNEALING, PYRAMID = range(3)
+MODEL, ANNEALING, PYRAMID, SURROGATE = range(4)
+#: The surrogate's evaluations for each of the other methods', while it wants any.
+_SURROGATE_SHARE = 1.0
 #: Annealing's evaluations for each of P3's: as a rule; while it has set the latest record; and
 #: while P3 has never set one.
 _ANNEALING_SHARE, _LEADING_SHARE, _ONLY_WINNER_SHARE = 0.08, 0.4, 2.0
@@ -36,15 +39,16 @@ _RECENT_CLIMBS = 8
 
 
 class Portfolio:
-    """The model, annealing and P3, which take turns after a first climb and share their best."""
+    """The surrogate, a first climb, and then turns with the term model, annealing and P3."""
+
+    #: Set by `_start`: the strings that the methods start from, best first, and the best so far.
+    _starts: Strings
+    _scores: Floats
+    _incumbent: Incumbent
 
     def __init__(self, search: Search) -> None:
         self._search = search
-        self._starts, self._scores = take_initial(search)
-        if not len(self._starts):
-            self._starts = search.random_strings(1)
-            self._scores = search.evaluate(self._starts)
-        self._incumbent = Incumbent(self._starts[0], float(self._scores[0]))
+        self._surrogate = SurrogateMethod.of(search)
         self._optima = LinkedOptima(search.alphabet)
         self._modeller: Modeller | None = None
         self._annealer: Annealer | None = None
@@ -60,11 +64,15 @@ class Portfolio:
 
     def turns(self) -> Iterator[None]:
         search = self._search
+        yield from self._follow_surrogate()
+        self._start()
+        yield
         if not search.noisy:
             for _ in self._exact_turns():
                 yield
                 if search.noisy:
                     break
+            yield from self._follow_surrogate()
             self._distrust_scores()
         while True:
             if search.n > MOST_PYRAMID_POSITIONS:
@@ -73,9 +81,32 @@ class Portfolio:
                 self._run_pyramid()
             yield
 
+    def _follow_surrogate(self) -> Iterator[None]:
+        while self._surrogate and self._surrogate.leads:
+            self._phase = "surrogate"
+            self._surrogate.advance()
+            yield
+
+    def _start(self) -> None:
+        search = self._search
+        if self._surrogate:
+            # The initial strings are among the trials.
+            search.initial = self._surrogate.best_strings()
+        self._begin_phase("climbing", "climb")
+        self._starts, self._scores = take_initial(search)
+        if not len(self._starts):
+            self._starts = search.random_strings(1)
+            self._scores = search.evaluate(self._starts)
+        self._incumbent = Incumbent(self._starts[0], float(self._scores[0]))
+
+    def _begin_phase(self, phase: str, method: str) -> None:
+        self._phase = phase
+        if self._search.trials is not None:
+            self._search.trials.set_method(method)
+
     def _distrust_scores(self) -> None:
         """Noise has been noticed: the terms may be false, and the best score may be luck."""
-        best = self._incumbent.best
+        best = self._surrogate.best_strings()[0] if self._surrogate else self._incumbent.best
         self._incumbent = Incumbent(best, self._search.evaluate(best))
         self._modeller = self._annealer = None
         if self._pyramid:
@@ -89,7 +120,8 @@ class Portfolio:
         search = self._search
         yield from self._climb()
         self._annealer_won_at = search.evaluations
-        moves, dues = (self._model, self._anneal, self._run_pyramid), np.zeros(3)
+        moves = (self._model, self._anneal, self._run_pyramid, self._run_surrogate)
+        dues = np.zeros(len(moves))
         while True:
             if self._modeller and self._modeller.promising:
                 self._model()
@@ -106,15 +138,16 @@ class Portfolio:
     def _climb(self) -> Iterator[None]:
         """Climb, and take the first look at how positions interact."""
         search, incumbent = self._search, self._incumbent
-        first_climb = FirstClimb(search, incumbent.best, incumbent.score)
+        chances = self._surrogate.chances_of_keeping(incumbent.best) if self._surrogate else None
+        first_climb = FirstClimb(search, incumbent.best, incumbent.score, chances)
         while True:
-            self._phase = "climbing"
+            self._begin_phase("climbing", "climb")
             for _ in first_climb.climb():
                 incumbent.offer(first_climb.string, first_climb.score)
                 yield
             incumbent.strings[-1] = first_climb.string
             if first_climb.infeasible is not None:
-                self._phase = "learning the constraint"
+                self._begin_phase("learning the constraint", "knapsack")
                 yield from solve_as_knapsack(search, incumbent, first_climb.infeasible)
                 return
             too_long = 4 * search.n * search.symbols > MOST_TERMS
@@ -131,30 +164,43 @@ class Portfolio:
     def _shares(self) -> Floats:
         """Annealing gets more than a little only while it is the one that sets records."""
         search, modeller = self._search, self._modeller
-        shares = np.array([0.0, _ANNEALING_SHARE, 1.0])
+        shares = np.array([0.0, _ANNEALING_SHARE, 1.0, 0.0])
         if self._pyramid_won_at < self._annealer_won_at > search.evaluations / 2:
             shares[ANNEALING] = _LEADING_SHARE if self._pyramid_won_at else _ONLY_WINNER_SHARE
         if modeller:
             shares[MODEL] = modeller.share * shares.sum()
         if search.n > MOST_PYRAMID_POSITIONS:
             shares[PYRAMID] = 0
+        # A term model that explains all values leaves the surrogate nothing to learn.
+        if (surrogate := self._surrogate) and not (modeller and modeller.settled):
+            surrogate.wake()
+            shares[SURROGATE] = _SURROGATE_SHARE * shares.sum() * surrogate.wants_turns
         return shares
+
+    def _run_surrogate(self) -> None:
+        if surrogate := self._surrogate:
+            self._phase = "surrogate"
+            surrogate.advance()
+            for string in surrogate.best_strings(1):
+                self._incumbent.offer(string, self._search.evaluate(string))
 
     def _model(self) -> None:
         if modeller := self._modeller:
+            self._begin_phase(modeller.phase, "terms")
             modeller.advance()
             self._phase = modeller.phase
 
     def _anneal(self) -> None:
+        self._begin_phase("annealing", "annealing")
         incumbent = self._incumbent
         self._annealer = self._annealer or Annealer(self._search, incumbent.best, incumbent.score)
         self._annealer.offer(incumbent.best, incumbent.score)
         self._annealer.run(self.until)
-        self._phase = "annealing"
         if incumbent.offer(*self._annealer.best):
             self._annealer_won_at = self._search.evaluations
 
     def _run_pyramid(self) -> None:
+        self._begin_phase("p3", "p3")
         search, incumbent = self._search, self._incumbent
         if not self._pyramid:
             self._pyramid = Pyramid(search.door, search.alphabet, search.rng)
@@ -168,7 +214,6 @@ class Portfolio:
             self._offered, self._shared_at = incumbent.score, search.evaluations
         if pyramid.run(self.until, offered_only=True):
             self._offer_next(pyramid)
-        self._phase = "p3"
         if incumbent.offer(pyramid.best, pyramid.best_score):
             self._pyramid_won_at = search.evaluations
 
@@ -196,6 +241,11 @@ class Portfolio:
         self._climbing_at_random = True
 
     def view(self) -> View:
+        if self._surrogate and self._phase == "surrogate":
+            view = self._surrogate.view()
+            if self._modeller:
+                view.groups, view.edges = self._modeller.structure()
+            return view
         if self._pyramid:
             view = self._pyramid.view()
         else:

@@ -93,7 +93,9 @@ def test_what_was_learned_before_the_model_was_given_up_is_kept():
     def function(x):
         return np.nan if x[10:18].sum() == 0 else x.sum() + 8.0 * x[0] * x[1]
 
-    assert groups_of(function, 40, budget=8000, seed=1) == [[0, 1]]
+    # A probe with no value ends the learning, before or after the pair is found.
+    found = [groups_of(function, 40, budget=3000, seed=seed) for seed in range(8)]
+    assert [[0, 1]] in found and all(groups in ([], [[0, 1]]) for groups in found)
 
 
 @pytest.mark.parametrize("budget", [300, 3000, 20_000])

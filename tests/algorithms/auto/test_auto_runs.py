@@ -69,14 +69,14 @@ def test_a_warped_sum_is_still_solved(warp):
     assert result.stop == "target"
 
 
-def test_noise_is_left_to_p3(tmp_path):
-    rng, path = np.random.default_rng(0), tmp_path / "a.eda"
+def test_noise_is_left_to_the_surrogate_and_then_to_p3():
+    rng = np.random.default_rng(0)
     result = edatui.maximize(
-        lambda x: traps(x) + rng.normal(0, 0.05), 24, noisy=True, seed=1, budget=8000, session=path
+        lambda x: traps(x) + rng.normal(0, 0.05), 24, noisy=True, seed=1, budget=8000
     )
     assert traps(np.array(result.best)) == 24
-    phases = [frame.picture.phase for frame in edatui.load(path).frames]
-    assert all(phase.startswith("p3") for phase in phases[1:])
+    methods = [t["method"] for t in result.trials if t["method"] not in ("repeat", "final")]
+    assert [method for method, _ in itertools.groupby(methods)] == ["surrogate", "climb", "p3"]
 
 
 def test_a_model_that_passes_every_check_leaves_most_evaluations_to_the_others(monkeypatch):
@@ -156,8 +156,9 @@ def test_most_strings_of_a_model_come_in_batches():
         sizes.append(len(rows))
         return [function(row) for row in rows]
 
-    edatui.maximize(batched, 100, vectorized=True, seed=1, budget=700)
-    assert sum(size for size in sizes if size >= 4) > 350
+    result = edatui.maximize(batched, 100, vectorized=True, seed=1, budget=800)
+    of_the_model = sum(trial["method"] == "terms" for trial in result.trials)
+    assert sum(size for size in sizes if size >= 4) > of_the_model / 2 > 150
 
 
 def test_a_search_on_the_model_ends_with_the_run(monkeypatch):
