@@ -80,7 +80,16 @@ _INTEGERS = (
     "on_reached",
     "on_poll",
 )
-_REALS = ("answer", "sign", "target", "worst_score", "first_sample", "sample_sum", "sample_squares")
+_REALS = (
+    "answer",
+    "sign",
+    "target",
+    "worst_score",
+    "worst_value",
+    "first_sample",
+    "sample_sum",
+    "sample_squares",
+)
 DOOR = np.dtype([(f, np.int64) for f in _INTEGERS] + [(f, np.float64) for f in _REALS])
 
 

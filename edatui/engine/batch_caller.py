@@ -144,23 +144,28 @@ class BatchCaller(ObjectiveCaller):
         new = [request for request in requests if request.result is None]
         for request in new:
             request.id = self._table.last_id = self._table.last_id + 1
-        call, workers, size = self._call, self._workers, 1
-        if call.vectorized and not self._plan.options.timeout:
+        size = 1
+        if self._call.vectorized and not self._plan.options.timeout:
             size = max(math.ceil(len(new) / self.width), 1)
         for first in range(0, len(new), size):
-            job = new[first : first + size]
-            strings = np.array([one.string for one in job]) if call.vectorized else job[0].string
-            if workers:
-                workers.submit(job, call.argument(strings))
-            else:
-                self._pace.check_in()
-                self._finish(job, self._pace.call(call, call.argument(strings)))
+            self._send(new[first : first + size])
+
+    def _send(self, job: list[Request]) -> None:
+        call = self._call
+        strings = np.array([one.string for one in job]) if call.vectorized else job[0].string
+        if self._workers:
+            # A repeat may confirm the target, and so spare the rest of a batch.
+            self._workers.submit(job, call.argument(strings), urgent=job[0].turn == 0)
+        else:
+            self._pace.check_in()
+            self._finish(job, self._pace.call(call, call.argument(strings)))
 
     def _await(self, request: Request) -> float:
         while request.result is None:
             self.wait()
         row, value = self._take(request.string, *request.result)
-        self._tell(row)
+        if row >= 0:
+            self._tell(row)
         if self._stopping and not (self._next and self._next[0].result):
             super()._stop_for_callback()
         return value
@@ -174,6 +179,13 @@ class BatchCaller(ObjectiveCaller):
             self._finish(job, outcomes)
 
     def _finish(self, job: list[Request], outcomes: list[Outcome] | JobFailure) -> None:
+        failed = isinstance(outcomes, JobFailure) or outcomes[0].error
+        if failed and len(job) > 1 and self._plan.options.keep_going:
+            # One bad row must not fail the others of its batch.
+            self.lost_calls += len(job)
+            for one in job:
+                self._send([one])
+            return
         timed_out = outcomes is JobFailure.TIMED_OUT
         if isinstance(outcomes, JobFailure):
             seconds = (self._plan.options.timeout or 0) if timed_out else 0.0
@@ -191,7 +203,7 @@ class BatchCaller(ObjectiveCaller):
                 while workers.busy and patient() and not workers.stalled:
                     self._collect(workers, _POLL_SECONDS)
                 self._collect(workers, 0)
-            self.lost_calls = workers.retries
+            self.lost_calls += workers.retries
             if self._turn > _FEWEST_CALLS:
                 self._warn_if_sequential()
         finished = [(one.string, one.result) for one in self._open.values() if one.result]

@@ -1,5 +1,6 @@
 """Calling a user's function. Workers import this, so it stays clear of numba."""
 
+import decimal
 import math
 import numbers
 import reprlib
@@ -15,6 +16,8 @@ from edatui.core.errors import ObjectiveError, explain
 
 #: Every whole number up to this one is a float.
 EXACT_INTEGERS = 2**53
+#: These can hold whole numbers past that too.
+_WIDE = (decimal.Decimal, numbers.Rational, np.longdouble)
 
 
 def as_number(returned: Any) -> float:
@@ -23,6 +26,9 @@ def as_number(returned: Any) -> float:
         return float(returned)
     scalar = getattr(returned, "shape", None) == () and hasattr(returned, "item")
     number = returned.item() if scalar else returned
+    is_wide = isinstance(number, _WIDE) and not isinstance(number, int)
+    if is_wide and math.isfinite(number) and number == int(number):
+        number = int(number)
     if isinstance(number, int):
         is_exact = abs(number) <= EXACT_INTEGERS or (
             abs(number) < 2**1023 and float(number) == number

@@ -45,6 +45,7 @@ class ConstraintCaller:
         self._evaluator.forget_partials()
         self.noisy = not draws.max() <= 0 or differ(draws.min(), draws.max(), np.inf)
         if self.noisy:
+            # A compiled constraint too is now called from here, where it is averaged.
             self.connect()
         return self.noisy
 

@@ -33,7 +33,7 @@ class Dispatcher:
         return self._caller.width
 
     def step(self, propose: Callable[[int], Strings] | None) -> bool:
-        """Fill the free workers, and take the next result. False if nothing is left to wait for."""
+        """Fill the free workers, and take one result. False if none was proposed or pending."""
         try:
             proposed = propose is not None and self._fill(propose)
             if not self._pending:

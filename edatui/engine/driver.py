@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from edatui.core.arrays import Floats, Strings
-from edatui.core.door import Status, evaluate_rows
+from edatui.core.door import UNEVALUATED, Status, evaluate_rows
 from edatui.core.search import Search, SearchOver
 from edatui.core.trials import Trials
 from edatui.engine.batch_caller import BatchCaller
@@ -61,8 +61,8 @@ class Driver:
 
     def drive(self) -> None:
         plan, totals, evaluator = self._plan, self._totals, self._evaluator
-        if totals.past.leaves_nothing_to_do:
-            evaluator.end(Status.BUDGET)
+        if totals.past.ending:
+            evaluator.end(totals.past.ending)
             return
         self._door["budget"] = (plan.budget or NO_BUDGET) - totals.past.final_draws
         if (target := plan.target_score) is not None:
@@ -127,6 +127,8 @@ class Driver:
             evaluator.learn(earlier.strings[stale], earlier.values[stale], never)
             trials.told.extend(stale.tolist())
             rows = np.concatenate([rows, stale])
+        elif earlier.stale.size and (scores > UNEVALUATED).all():
+            self._totals.start = self._totals.start.model_copy(update={"stale_failed": True})
         if rows.size and not evaluator.noisy:
             if any(one.score >= self._door["target"] for one in evaluator.top.ranked(1)):
                 evaluator.end(Status.TARGET)

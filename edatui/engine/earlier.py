@@ -41,9 +41,10 @@ class EarlierTrials:
         failed, paid = self._scores == -np.inf, ~chunk.made_by(KNOWN)
         self.found_at: Ints = np.cumsum(paid).clip(max=max(start.evaluations, 1)) * paid
         retried = failed & ((rows < start.retry_rows) | (chunk.rows["turn"] == UNCOUNTED))
-        stale = ~failed & (rows < start.stale_rows)
+        void = ~failed & (rows < start.void_rows)
+        stale = ~failed & ~void & (rows < start.stale_rows)
         #: Those that hold as they are. Failures come last, since a string's first row is cached.
-        self.fresh = self._failures_last(~retried & ~stale, failed)
+        self.fresh = self._failures_last(~retried & ~stale & ~void, failed)
         #: Those from before the objective changed. They hold only if a few of them still do.
         self.stale: Ints = rows[stale]
         self.failures = int((failed & paid & ~retried).sum())
@@ -51,7 +52,18 @@ class EarlierTrials:
         if self.stale.size:
             telling = telling_rows(self.strings[self.stale], self._scores[self.stale])
             self._probes = self._distinct(np.concatenate([self._probes, self.stale[telling]]))
-        wanted = np.concatenate([self._probes, rows[retried & (rows < start.retry_rows)]])
+        # A failure that has been tried again since needs no third try.
+        later = (
+            {self.strings[row].tobytes() for row in rows[~retried & (rows >= start.void_rows)]}
+            if retried.any()
+            else set()
+        )
+        again = [
+            row
+            for row in rows[retried & (rows < start.retry_rows)]
+            if self.strings[row].tobytes() not in later
+        ]
+        wanted = np.concatenate([self._probes, np.array(again, np.int64)])
         #: The strings to evaluate before the search: the probes, and then the failures.
         self.again: Strings = self.strings[self._distinct(wanted)]
 

@@ -14,6 +14,8 @@ _ROUNDING = 1e-6
 _TELLING = 1e-3
 #: float64's own rounding, over a long sum.
 _LEAST = 1e-13
+#: Terms that cancel leave a residue by the spread's size; but a penalty may be all of the spread.
+_LARGEST_RESIDUE = 1e-9
 #: The chance that one look at a mean is fooled. It is small since a run takes many looks.
 BEYOND_DOUBT = 1e-4
 
@@ -23,7 +25,7 @@ def differ(first: float, second: float, spread: float) -> bool:
     if first == second or not (math.isfinite(first) and math.isfinite(second)):
         return first != second
     size = max(abs(first), abs(second))
-    least = _LEAST * max(size, spread if math.isfinite(spread) else 0.0)
+    least = max(_LEAST * size, min(_LEAST * spread, _LARGEST_RESIDUE) if spread < math.inf else 0)
     return abs(first - second) > max(min(_ROUNDING * size, _TELLING * spread), least)
 
 

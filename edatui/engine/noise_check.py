@@ -100,7 +100,7 @@ class NoiseCheck:
         seen = {one.value for one in [*evaluator.top.ranked(), evaluator.worst] if one}
         if status == Status.EXHAUSTED:
             repeats = min(repeats, searched)
-        elif seen <= {0.0, 1.0}:
+        elif len(seen) <= 2:
             spare = min((self._plan.budget or NO_BUDGET) // _GAP, _MOST_BINARY_REPEATS)
             repeats += max(spare - max(self._checks - 1, 0), 0)
         self._check_constraint()

@@ -144,7 +144,7 @@ class NoiseResampler:
 
     def _hold(self, string: Scored, seen: Estimate) -> None:
         if seen.count:
-            value = self._sign * seen.mean
+            value = self._sign * seen.mean + 0.0
             self.held = scored(string.string, value, string.found_at, self._sign), seen
             self._evaluator.top.clear()
             self._note_gain(self.held[0])

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from edatui.core.door import Status
 from edatui.core.trial_table import Chunk, TrialTable
 from edatui.engine.estimate import Estimate
 from edatui.engine.plan import Plan
-from edatui.engine.same_objective import check_same_run, check_same_values
+from edatui.engine.same_objective import check_same_run
+from edatui.engine.same_values import ValueCheck
 from edatui.engine.standings import best_in
 from edatui.evaluator.top_strings import Scored
 from edatui.session.reader import Session
@@ -30,7 +32,8 @@ class ResumeState:
     saved_rows: int = 0
     #: Calls made to check that the objective is unchanged.
     checks: int = 0
-    leaves_nothing_to_do: bool = False
+    #: Set if the session has spent the budget: how the run is to end, with no search.
+    ending: Status | None = None
 
     @property
     def final_draws(self) -> int:
@@ -38,14 +41,21 @@ class ResumeState:
 
     def start_from_all(self, noisy: bool) -> Start:
         """A start from every trial there is, for a search that cannot repeat the earlier one."""
-        # After a kill, the table may be a few calls ahead of the stored count.
-        turns = self.table.chunk(self.start.rows).rows["turn"]
-        paid = max(self.start.evaluations + int((turns > 0).sum()), self.progress.searched or 0)
-        if self.progress.searched is None:
-            paid = max(self.progress.evaluations, self.table.calls)
-        paid = max(paid, self.progress.evaluations - self.final_draws)
-        changes = {"rows": len(self.table), "evaluations": paid, "noisy": noisy}
-        return self.start.model_copy(update=changes)
+        progress, start = self.progress, self.start
+        paid = progress.evaluations - progress.final_draws
+        if progress.searched is None:
+            paid = max(paid, self.table.calls)
+        else:
+            # After a kill, the table may be a few calls ahead of the stored count.
+            paid += int((self.table.chunk(progress.rows).rows["turn"] > 0).sum())
+        return Start(
+            rows=len(self.table),
+            evaluations=paid,
+            noisy=noisy,
+            retry_rows=start.retry_rows,
+            stale_rows=start.stale_rows,
+            void_rows=start.stale_rows if start.stale_failed else start.void_rows,
+        )
 
 
 def resume_state(plan: Plan) -> ResumeState:
@@ -65,13 +75,12 @@ def _continued(plan: Plan, session: Session) -> ResumeState:
     noisy = plan.noisy or progress.noisy
     if not changed:
         state.best = best_in(standing, plan.objective.sign)
-        state.checks, noisy = check_same_values(plan, session.path, table, state.best, noisy)
-    if progress.noisy and state.best and state.best[0].feasible:
-        mean = state.best[0].score
-        state.mean = (
-            state.best[0],
-            Estimate.with_error(standing.samples, mean, standing.value_error),
-        )
+        if progress.noisy and state.best and state.best[0].feasible:
+            draws = Estimate.with_error(standing.samples, state.best[0].score, standing.value_error)
+            state.mean = state.best[0], draws
+        check = ValueCheck(plan, session.path, progress)
+        check.check_trials(table, state.best, state.mean[1] if state.mean else None)
+        state.checks, noisy = check.calls, noisy or check.found_noise
     # With a longer timeout, the strings that got no value deserve another try.
     retry = changed or (plan.options.timeout or np.inf) > (session.header.timeout or np.inf)
     retry = retry and (changed or progress.failed_evaluations > 0)
@@ -82,13 +91,17 @@ def _continued(plan: Plan, session: Session) -> ResumeState:
         rows = {"retry_rows": state.saved_rows} if retry else {}
         rows |= {"stale_rows": state.saved_rows} if changed else {}
         state.start = state.start.model_copy(update=rows)
-        state.progress = progress.model_copy(update={"failed_evaluations": 0})
+        # The draws that measured the old objective's result give way to those of the new one.
+        recounted = {"failed_evaluations": 0} | ({"final_draws": 0} if changed else {})
+        state.progress = progress.model_copy(update=recounted)
     else:
         state.start = state.start.model_copy(update={"noisy": state.start.noisy or plan.noisy})
         state.replay_until = (
             progress.evaluations if progress.searched is None else progress.searched
         )
-        state.leaves_nothing_to_do = not changed and progress.evaluations >= (plan.budget or np.inf)
+        if not changed and progress.evaluations >= (plan.budget or np.inf):
+            same_end = progress.stop == "target" and plan.target == session.header.target
+            state.ending = Status.TARGET if same_end else Status.BUDGET
     return state
 
 

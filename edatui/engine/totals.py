@@ -119,6 +119,7 @@ class RunTotals:
             evaluations=evaluations,
             searched=max(searched, self.replay_until, self.start.evaluations),
             final_draws=past.final_draws + (own - searched if self.evaluator.noisy else 0),
+            rows=len(self.table),
             start=self.start,
             seconds=self.seconds,
             extra_calls=self.lost_calls + unused,

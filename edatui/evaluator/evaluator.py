@@ -135,7 +135,7 @@ class Evaluator:
     def worst(self) -> Scored | None:
         """The worst feasible string that was paid for."""
         score = float(self.door["worst_score"])
-        found = Scored(score, self.sign * score, 0, self._worst.astype(np.int64))
+        found = Scored(score, float(self.door["worst_value"]), 0, self._worst.astype(np.int64))
         return found if score < np.inf else None
 
     def end(self, status: Status) -> None:

@@ -194,7 +194,7 @@ def _remember(door: Record, entry: int, score: float) -> None:
 def _rank(door: Record, string: int, score: float, value: float, found_at: int) -> bool:
     """Note it among the best strings, or as the worst. True if it is the best so far."""
     if FEASIBLE_FLOOR <= score < door.worst_score and found_at:
-        door.worst_score = score
+        door.worst_score, door.worst_value = score, value
         copy_bytes(door.worst, string, door.n)
     top = record_at(door.top, TOP)
     is_best = bool(score > top.floor and admit(top, string, score, value, found_at))

@@ -127,6 +127,9 @@ class Start(Record):
     retry_rows: Count = 0
     #: This many rows were measured before the objective changed.
     stale_rows: Count = 0
+    #: Whether those turned out not to hold; and the rows that did so at an earlier start.
+    stale_failed: bool = False
+    void_rows: Count = 0
 
 
 class Progress(Record):
@@ -138,6 +141,8 @@ class Progress(Record):
     searched: Count | None = None
     #: Under noise, the draws that measured the result at the end of each stretch.
     final_draws: Count = 0
+    #: The length of the table of trials when these counts were taken.
+    rows: Count = 0
     start: Start = Field(default_factory=Start)
     seconds: Seconds = 0.0
     extra_calls: Count = 0

@@ -5,10 +5,9 @@ import threading
 from collections.abc import Callable
 
 from edatui.core.errors import EdatuiError, ObjectiveError, explain
-from edatui.core.trial_table import TrialTable
 from edatui.engine.failures import caused_by
 from edatui.engine.run import Run
-from edatui.engine.same_objective import check_same_values
+from edatui.engine.same_values import ValueCheck
 from edatui.engine.signals import ENDING, handling
 from edatui.evaluator.evaluator import scored
 from edatui.studies import outputs
@@ -67,9 +66,7 @@ class Study:
         for key, outcomes in results.values():
             plan = self.design.cells[key.cell].plan(key.population, key.seed)
             best = [scored(o.best, o.value or 0.0, 1, plan.objective.sign) for o in outcomes]
-            check_same_values(
-                plan, self.design.options.output, TrialTable(plan.objective.n), best, False
-            )
+            ValueCheck(plan, self.design.options.output).check_best(best)
 
     @property
     def running(self) -> bool:

@@ -64,6 +64,7 @@ class StudyStore:
         database = self._database
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
         database.execute("BEGIN EXCLUSIVE")
+        stored: dict[str, Any] = {}
         if database.execute("SELECT 1 FROM sqlite_master").fetchone():
             stored = {k: json.loads(v) for k, v in database.execute("SELECT * FROM design")}
             for key, value in identity.items():
@@ -76,8 +77,8 @@ class StudyStore:
         else:
             database.execute("CREATE TABLE design (name TEXT, value TEXT)")
             database.execute("CREATE TABLE runs (cell, population, seed, outcome BLOB)")
-            rows = [(key, json.dumps(value)) for key, value in identity.items()]
-            database.executemany("INSERT INTO design VALUES (?, ?)", rows)
+        rows = [(key, json.dumps(value)) for key, value in identity.items() if key not in stored]
+        database.executemany("INSERT INTO design VALUES (?, ?)", rows)
         database.commit()
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")

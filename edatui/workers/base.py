@@ -44,9 +44,9 @@ class Workers(ABC):
         """The number of calls that were lost with a worker."""
         return self._queue.retries
 
-    def submit(self, tag: Any, argument: Any) -> None:
-        """Queue the call `task(argument)`. Jobs start in order."""
-        self._queue.add(tag, cloudpickle.dumps(argument))
+    def submit(self, tag: Any, argument: Any, urgent: bool = False) -> None:
+        """Queue the call `task(argument)`. Jobs start in order, the urgent ones first."""
+        self._queue.add(tag, cloudpickle.dumps(argument), urgent)
 
     def collect(self, wait: float) -> list[tuple[Any, Any]]:
         """The tag and outcome of each job that has ended, waiting up to `wait` for the first.

@@ -64,8 +64,8 @@ class ClusterWorkers(Workers):
             raise InputError(f"cannot reach the scheduler {address}: {error}") from None
         self._thread = self._start_thread(self._serve)
 
-    def submit(self, tag: Any, argument: Any) -> None:
-        super().submit(tag, argument)
+    def submit(self, tag: Any, argument: Any, urgent: bool = False) -> None:
+        super().submit(tag, argument, urgent)
         if self._events.empty():
             self._events.put(self._dispatch)
 

@@ -27,10 +27,11 @@ class _Job:
     number: int
     tag: Any
     argument: bytes
+    urgent: bool
     deaths: int = 0
 
     def __lt__(self, other: "_Job") -> bool:
-        return self.number < other.number
+        return (other.urgent, self.number) < (self.urgent, other.number)
 
 
 @dataclass(eq=False)
@@ -70,9 +71,9 @@ class JobQueue:
         self.busy = self.retries = 0
         self.closed = False
 
-    def add(self, tag: Any, argument: bytes) -> None:
+    def add(self, tag: Any, argument: bytes, urgent: bool = False) -> None:
         with self._lock:
-            heapq.heappush(self._waiting, _Job(self._submitted, tag, argument))
+            heapq.heappush(self._waiting, _Job(self._submitted, tag, argument, urgent))
             self._submitted += 1
             self.busy += 1
             self._has_waiting.notify()

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import sys
 
 import numpy as np
 import pytest
@@ -94,7 +95,7 @@ def test_a_lucky_pass_is_not_the_target():
     for seed in range(20):
         rng = np.random.default_rng(seed)
         settings = {"target": 1, "budget": 2000, "seed": seed, "algorithm": "random"}
-        result = edatui.maximize(lambda x, rng=rng: float(rng.random() < 0.5), 20, **settings)
+        result = edatui.maximize(lambda x, rng=rng: 9 * (rng.random() < 0.5) - 8, 20, **settings)
         assert result.noisy and result.stop == "budget"
 
 
@@ -145,3 +146,14 @@ def test_huge_noisy_values_have_a_finite_mean():
     rng = np.random.default_rng(0)
     result = edatui.maximize(lambda x: 1e306 * (x.sum() + rng.normal()), 12, budget=600, **QUICK)
     assert math.isclose(result.value, 1e306 * result.best.sum(), abs_tol=5 * result.value_error)
+
+
+@pytest.mark.parametrize("penalty", [1e15, sys.maxsize, 1e308])
+@pytest.mark.parametrize("deviation", [0, 2])
+def test_a_penalty_neither_hides_noise_nor_makes_any(penalty, deviation):
+    def function(x):
+        return penalty if x[:3].all() else x.sum() + rng.normal(0, deviation)
+
+    rng = np.random.default_rng(0)
+    result = edatui.minimize(function, 20, algorithm="random", budget=400, seed=1)
+    assert result.noisy == bool(deviation)

@@ -322,3 +322,46 @@ def test_another_space_is_refused_with_its_variable(tmp_path):
     edatui.maximize(len, {"a": [1, 2], "b": ["x", "y"]}, session=path, budget=3)
     with pytest.raises(edatui.InputError, match="variable 'b'"):
         edatui.maximize(len, {"a": [1, 2], "b": ["y", "x"]}, resume=path, changed=True)
+
+
+@pytest.mark.parametrize("kind", ["spike", "failure", "constraint"])
+def test_chance_is_not_taken_for_a_change(tmp_path, kind):
+    def function(x):
+        calls.append(x)
+        if len(calls) == 60:
+            raise KeyboardInterrupt
+        if kind == "failure" and rng.random() < 0.2:
+            raise OSError
+        return x.sum() + 20 * (kind == "spike" and rng.random() < 0.05)
+
+    def constraint(x):
+        return x.sum() - 16 + (rng.normal(0, 3) if kind == "constraint" else 0)
+
+    settings = {"algorithm": "umda:population=99", "constraint": constraint, "keep_going": True}
+    for seed in range(10):
+        calls, rng, path = [], np.random.default_rng(seed), tmp_path / f"{seed}.eda"
+        edatui.maximize(function, 30, budget=300, seed=seed, session=path, **settings)
+        assert edatui.maximize(function, 30, resume=path, **settings).evaluations == 300
+
+
+def test_a_noisy_objective_that_has_moved_is_refused_and_then_measured_anew(tmp_path):
+    rng, path = np.random.default_rng(0), tmp_path / "a.eda"
+    f = Edited(lambda x: x.sum() + rng.normal(0, 0.1))
+    edatui.maximize(f, 20, algorithm="p3", budget=300, seed=1, session=path)
+    f.function[0] = lambda x: x.sum() - 5 + rng.normal(0, 0.1)
+    with pytest.raises(edatui.InputError, match="has changed"):
+        edatui.maximize(f, 20, resume=path)
+    result = edatui.maximize(f, 20, resume=path, changed=True)
+    assert result.samples >= 10 and result.value == pytest.approx(result.best.sum() - 5, abs=0.15)
+    assert result.evaluations == 300
+
+
+def test_one_change_after_another_keeps_the_budget_and_the_best(tmp_path):
+    path, f = tmp_path / "a.eda", Edited(np.sum)
+    edatui.maximize(f, 20, algorithm="umda", budget=50, seed=1, session=path)
+    f.function[0] = lambda x: x.sum() - 100
+    second = edatui.maximize(f, 20, budget=150, resume=path, changed=True)
+    third = edatui.maximize(f, 20, resume=path, changed=True)
+    assert (third.evaluations, third.value) == (150, second.value)
+    known = [{"string": "0" * 20, "value": -100}]
+    assert edatui.maximize(f, 20, resume=path, known=known, budget=170).evaluations == 170

@@ -1,6 +1,8 @@
 """Named variables, the table of trials, earlier measurements and failures."""
 
 import dataclasses
+import decimal
+import fractions
 import inspect
 import json
 import pickle
@@ -271,3 +273,18 @@ def test_a_wrong_option_points_to_the_right_one(options, advice):
 def test_the_options_show_in_the_help():
     assert {"budget", "known", "allowed"} <= set(inspect.signature(edatui.minimize).parameters)
     assert "smallest" in edatui.minimize.__doc__ and "keep_going: " in edatui.minimize.__doc__
+
+
+def test_one_bad_row_does_not_fail_a_vectorised_batch():
+    def function(rows):
+        return [1 / int(not row[:2].all()) for row in rows]
+
+    settings = {"algorithm": "random", "vectorized": True, "keep_going": True}
+    trials = edatui.maximize(function, 20, budget=60, seed=1, **settings).trials
+    assert [t["state"] == "failed" for t in trials] == [t["string"][:2].all() for t in trials]
+
+
+@pytest.mark.parametrize("kind", [decimal.Decimal, fractions.Fraction])
+def test_other_kinds_of_whole_number_are_not_rounded_either(kind):
+    with pytest.raises(edatui.ObjectiveError, match="exact only up to"):
+        edatui.maximize(lambda x: kind(2**60 + 1 + int(x.sum())), 20, budget=9)

@@ -150,3 +150,13 @@ def test_a_mix_of_quick_and_slow_calls_gives_the_same_run():
 
     runs = [edatui.maximize(uneven, 30, budget=90, workers=count, **UMDA) for count in (1, 2)]
     assert comparable(runs[0]) == comparable(runs[1])
+
+
+@pytest.mark.parametrize("limit", [{"target": 17}, {"time": 0.5}])
+def test_the_end_of_a_run_does_not_wait_for_the_rest_of_its_batch(limit):
+    def slow(x):
+        time.sleep(0.03)
+        return x.sum()
+
+    result = edatui.maximize(slow, 30, algorithm="umda:population=2000", workers=2, seed=1, **limit)
+    assert len(result.trials) < 200
