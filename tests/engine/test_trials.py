@@ -255,7 +255,7 @@ def test_a_target_forgives_only_rounding(value, target, met):
     [
         ({"labels": list("abc")}, "a space in place of n"),
         ({"catch": (ValueError,)}, "keep_going"),
-        ({"progress": True}, "watch=True"),
+        ({"show_progress_bar": True}, "progress"),
         ({"n_trials": 9}, "budget"),
         ({"alphabet": [["a", "b"], ["c", "d"], ["e", "f"]]}, "space"),
         ({"initial": [([0, 1, 0], 2.5), ([1, 1, 0], 3.5)]}, "known"),
@@ -272,7 +272,7 @@ def test_a_wrong_option_points_to_the_right_one(options, advice):
 
 def test_the_options_show_in_the_help():
     assert {"budget", "known", "allowed"} <= set(inspect.signature(edatui.minimize).parameters)
-    assert "smallest" in edatui.minimize.__doc__ and "keep_going: " in edatui.minimize.__doc__
+    assert "smallest" in edatui.minimize.__doc__ and "keep_going " in edatui.minimize.__doc__
 
 
 def test_one_bad_row_does_not_fail_a_vectorised_batch():
