@@ -48,6 +48,8 @@ class Objective:
     labels: Sequence[str] | None = None
     #: `describe(best)` gives facts for the result's `details`, as JSON values.
     describe: Callable[[Ints], Mapping[str, Any]] | None = None
+    #: `compare(best, trials)` gives more of them, from the rows of `result.trials` too.
+    compare: Callable[[Ints, Sequence[dict[str, Any]]], Mapping[str, Any]] | None = None
     noisy: bool = False
     #: Whether `function` takes one string to a row, and gives one value for each.
     vectorized: bool = False

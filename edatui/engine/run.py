@@ -11,6 +11,7 @@ from edatui.core.door import Status
 from edatui.core.errors import EdatuiError, InputError, ObjectiveError, explain
 from edatui.core.picture import Picture, plain
 from edatui.core.result import Result, Stop
+from edatui.core.trial_rows import TrialRows
 from edatui.engine import failures, signals
 from edatui.engine.batch_caller import BatchCaller
 from edatui.engine.clock import Clock
@@ -275,11 +276,15 @@ class Run:
         return self._frames.best.picture if self._frames.best else None
 
     def _described(self, standing: Standing) -> Standing:
-        describe = self.plan.objective.describe
-        if describe is None or standing.feasible[:1] != [True]:
+        objective = self.plan.objective
+        if not (objective.describe or objective.compare) or standing.feasible[:1] != [True]:
             return standing
         try:
-            facts = dict(describe(standing.strings[0].astype(int)))
+            best = standing.strings[0].astype(int)
+            facts = dict(objective.describe(best)) if objective.describe else {}
+            if objective.compare:
+                trials = TrialRows(self.totals.table, objective.space, objective.sign)
+                facts |= objective.compare(best, trials)
             details = json.loads(json.dumps(facts, default=plain, allow_nan=False))
         except Exception as error:
             self.error = self.error or ObjectiveError(

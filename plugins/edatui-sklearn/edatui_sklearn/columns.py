@@ -3,6 +3,7 @@
 import difflib
 import warnings
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,18 +18,34 @@ _MARKS = {"point": ".", "comma": ","}
 _OR_ELSE = "or name the column in categorical= or ignore="
 
 
-def read_columns(problem: Features) -> tuple[pd.DataFrame, Column]:
-    """The candidate features and the target. Numbers are floats, and missing cells NaN."""
+class Table(NamedTuple):
+    """Numbers are floats, and missing cells NaN."""
+
+    features: pd.DataFrame
+    target: Column
+    groups: Column | None
+    #: The features that every choice has.
+    required: list[str]
+
+
+def read_columns(problem: Features) -> Table:
     cells, separator = read_sheet(problem.file, problem.encoding, problem.header)
     _refuse_rows_that_are_not_data(problem, cells)
     cells = cells.mask(cells.apply(lambda column: column.str.lower().isin(MISSING)))
-    ignored, categorical, kept = (
+    ignored, categorical, kept, required = (
         {_heading(problem, cells, name) for name in names}
-        for names in (problem.ignore, problem.categorical, problem.keep)
+        for names in (problem.ignore, problem.categorical, problem.keep, problem.required)
     )
     target = None if problem.target is None else _heading(problem, cells, problem.target)
+    groups = _groups(problem, cells, target)
+    kept, ignored = kept | required, ignored if groups is None else ignored | {str(groups.name)}
     used = [n for n in cells if n == target or (n not in ignored and cells[n].count())]
     target = target or "".join(used[-1:])
+    for name in sorted(required - (set(used) - {target})):
+        raise InputError(
+            f"{problem.file}: {name!r} cannot be required, as it is the target, the groups, "
+            "ignored or empty"
+        )
     guessed = [name for name in used if name not in categorical]
     for name in guessed:
         _refuse_units(problem, cells[name].dropna())
@@ -47,7 +64,19 @@ def read_columns(problem: Features) -> tuple[pd.DataFrame, Column]:
     read = _numbers(problem, {n: text for n, text in texts.items() if is_numeric(text)}, separator)
     read |= {name: _labels(problem, text) for name, text in texts.items() if name not in read}
     cells = pd.DataFrame({name: read.get(name, cells[name]) for name in cells}, cells.index)
-    return cells.drop(columns=target), cells[target]
+    in_order = [name for name in cells if name in required]
+    return Table(cells.drop(columns=target), cells[target], groups, in_order)
+
+
+def _groups(problem: Features, cells: pd.DataFrame, target: str | None) -> Column | None:
+    if problem.groups is None:
+        return None
+    if (name := _heading(problem, cells, problem.groups)) == target:
+        raise InputError(f"{problem.file}: {name!r} cannot be both the target and the groups")
+    for row in cells.index[cells[name].isna()]:
+        raise _fault(problem, row, name, "the row has no group")
+    # A spreadsheet may spell one id as 7 and as 7.0.
+    return cells[name].str.casefold().str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
 
 
 def _say(problem: Features, message: str) -> None:

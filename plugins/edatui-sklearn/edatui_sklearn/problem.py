@@ -10,6 +10,8 @@ import edatui
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)
 ]
+#: The parameters that the first release did not have.
+_ADDED = {"positive", "keep", "header", "min_features", "n_features", "required", "groups"}
 
 
 class Features(edatui.FileProblem):
@@ -23,6 +25,12 @@ class Features(edatui.FileProblem):
 
     target: str | None = Field(None, description="The column to predict; default: the last")
     max_features: int | None = Field(None, ge=1, description="The most columns to choose")
+    min_features: int | None = Field(None, ge=1, description="The fewest columns to choose")
+    n_features: int | None = Field(None, ge=1, description="The exact number of columns to choose")
+    required: Names = Field((), description="Columns that every choice has")
+    groups: str | None = Field(
+        None, description="A column, such as a patient's id, whose rows stay in one fold"
+    )
     model: Literal["linear", "neighbours", "tree", "forest"] = Field(
         "linear", description="The model that is scored"
     )
@@ -51,25 +59,23 @@ class Features(edatui.FileProblem):
 
     @model_serializer(mode="wrap")
     def _as_recorded(self, dump: Any) -> Any:
-        """Sessions of the first release know nothing of these three, and must still resume."""
-        unset = {"positive", "keep", "header"} - self.model_fields_set
+        """Sessions of the first release know nothing of these, and must still resume."""
+        unset = _ADDED - self.model_fields_set
         return {key: value for key, value in dump(self).items() if key not in unset}
 
     def objective(self) -> edatui.Objective:
         # Only when used: these take a second, and edatui loads every plugin on each start.
+        from edatui_sklearn.choices import Choices
         from edatui_sklearn.columns import read_columns
         from edatui_sklearn.scoring import Scorer
 
-        features, target = read_columns(self)
-        scorer, cap = Scorer(features, target, self), self.max_features
-
-        def excess(config: dict[str, list[str]]) -> float:
-            return float(len(config["columns"]) - cap)
-
-        # The cap is a constraint, not the subset's size, so that a string is one bit a column.
+        table = read_columns(self)
+        choices = Choices(list(table.features.columns), table.required, self)
+        scorer = Scorer(table, choices, self)
         return edatui.Objective(
             scorer.cross_validated,
-            {"columns": edatui.Subset(list(features.columns))},
-            constraint=excess if cap else None,
+            choices.space,
+            constraint=choices.excess if choices.is_capped else None,
             describe=scorer.report,
+            compare=scorer.compare,
         )

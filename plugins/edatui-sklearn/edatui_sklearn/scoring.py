@@ -1,6 +1,7 @@
 """Scores a choice of columns: by cross-validation in the search, and on the test rows after it."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,8 +21,12 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 from edatui import EdatuiWarning, InputError
+from edatui_sklearn.choices import Choices
+from edatui_sklearn.columns import Table
+from edatui_sklearn.grouped import divide_groups
 from edatui_sklearn.kinds import MOST_LABELS, Column
 from edatui_sklearn.problem import Features
+from edatui_sklearn.rivals import rivals
 from edatui_sklearn.target import encoded, label_text, task_and_scoring
 
 Array = NDArray[Any]
@@ -77,13 +82,14 @@ def _rarest(target: Column, strata: Array, rows: Array) -> tuple[str, int]:
 
 
 class Scorer:
-    def __init__(self, features: pd.DataFrame, target: Column, problem: Features) -> None:
+    def __init__(self, table: Table, choices: Choices, problem: Features) -> None:
+        features, target, self._choices = table.features, table.target, choices
         self._problem, self._names, self._target = problem, features.columns, target.name
         self._task, self._scoring = task_and_scoring(target, problem)
         self._classifies = self._task == "classification"
         self._y = encoded(target, self._task, self._scoring, problem)
         try:
-            train, test, folds = self._divide_rows(target)
+            train, test, folds = self._divide_rows(target, table.groups)
             self._test = _split(features, train, test)
             self._folds = [_split(features, train[rest], train[held]) for rest, held in folds]
             self._score(self._folds[0], np.ones(len(self._names)))
@@ -91,13 +97,18 @@ class Scorer:
             what = f"{self._task} of {target.name!r} by {self._scoring}"
             raise InputError(f"{problem.file}: cannot score {what}: {error}") from None
 
-    def _divide_rows(self, target: Column) -> tuple[Array, Array, Any]:
+    def _divide_rows(self, target: Column, groups: Column | None) -> tuple[Array, Array, Any]:
         problem, seed = self._problem, self._problem.split
         # Of two classes, which one is positive must not change how the rows are divided.
         strata = pd.factorize(target, sort=True)[0] if target.nunique() == 2 else self._y
         if self._classifies and np.bincount(strata).min() < _LEAST_ROWS_OF_A_CLASS:
             rare = _rarest(target, strata, np.arange(len(target)))[0]
             raise ValueError(f"{rare} needs at least {_LEAST_ROWS_OF_A_CLASS} rows")
+        # Every other score is undefined, or misleads, on rows that lack a class.
+        needs_every_class = self._classifies and self._scoring != "accuracy"
+        if groups is not None:
+            strata = strata if self._classifies else np.zeros(len(target), int)
+            return divide_groups(pd.factorize(groups)[0], strata, needs_every_class, problem)
         train, test = train_test_split(
             np.arange(len(target)),
             test_size=problem.test_fraction,
@@ -107,8 +118,7 @@ class Scorer:
         if len(test) < 2 or len(train) < 2 * problem.folds:
             raise ValueError(f"{len(target)} rows are too few for {problem.folds} folds and a test")
         count = problem.folds
-        # Every other score is undefined, or misleads, on rows that lack a class.
-        if self._classifies and self._scoring != "accuracy":
+        if needs_every_class:
             count = self._folds_with_every_class(target, strata, train, test)
         folds = (StratifiedKFold if self._classifies else KFold)(
             count, shuffle=True, random_state=seed
@@ -140,13 +150,24 @@ class Scorer:
         model.fit(inputs[split.train], self._y[split.train])
         return float(get_scorer(self._scoring)(model, inputs[split.held], self._y[split.held]))
 
-    def cross_validated(self, config: dict[str, list[str]]) -> float:
-        x = self._names.isin(config["columns"])
+    def _fold_scores(self, columns: list[str]) -> list[float]:
+        x = self._names.isin(columns)
         # Threads cost small fits more than they give, and --workers puts the cores to use.
         with threadpool_limits(1):
-            return float(np.mean([self._score(fold, x) for fold in self._folds]))
+            return [self._score(fold, x) for fold in self._folds]
 
-    def report(self, x: Array) -> dict[str, Any]:
+    def cross_validated(self, config: dict[str, list[str]]) -> float:
+        return float(np.mean(self._fold_scores(self._choices.columns(config))))
+
+    def compare(self, best: Array, trials: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        choices = self._choices
+        done = (row for row in trials if row["value"] is not None and choices.excess(row) <= 0)
+        columns = choices.columns(choices.space.decode(best))
+        tried = ((choices.columns(row), row["value"]) for row in done)
+        return rivals(columns, self._fold_scores(columns), tried)
+
+    def report(self, best: Array) -> dict[str, Any]:
+        x = self._names.isin(self._choices.columns(self._choices.space.decode(best)))
         return {
             "columns": list(self._names[x > 0]),
             "target": self._target,

@@ -96,7 +96,7 @@ CLEAN = "größe,n,y\n1.5,1200,New York\n-0.25,7,b\n"
 )
 def test_a_file_as_spreadsheets_save_it_reads_as_the_clean_one(tmp_path, text):
     (tmp_path / "a.csv").write_bytes(text.encode())
-    features, target = read_columns(Features(file=tmp_path / "a.csv"))
+    features, target, *_ = read_columns(Features(file=tmp_path / "a.csv"))
     assert features.to_dict("list") == {"größe": [1.5, -0.25], "n": [1200, 7]}
     assert target.tolist() == ["New York", "b"]
 
@@ -166,7 +166,7 @@ def test_a_file_with_no_header_is_refused_until_that_is_said(table, tmp_path, co
     table[columns].to_csv(tmp_path / "a.csv", index=False, header=False)
     with pytest.raises(edatui.InputError, match=r"row 1: this looks like data.*header=false"):
         read_columns(Features(file=tmp_path / "a.csv"))
-    features, target = read_columns(Features(file=tmp_path / "a.csv", header=False, target=1))
+    features, target, *_ = read_columns(Features(file=tmp_path / "a.csv", header=False, target=1))
     assert list(features) == [str(number + 1) for number in range(1, len(columns))]
     assert target.tolist() == table[columns[0]].tolist()
 
@@ -196,7 +196,7 @@ def test_yes_is_positive_however_it_is_spelt(table, tmp_path):
     table["y"] = table["y"].replace("yes", "YES ")  # which sorts before "no"
     table.loc[::3, "city"] = table["city"].str.upper()
     with pytest.warns(edatui.EdatuiWarning, match="in the column 'city', .* is read as"):
-        features, _ = columns_of(table, tmp_path)
+        features, *_ = columns_of(table, tmp_path)
         problem = Features(file=tmp_path / "data.csv", scoring="recall")
         assert score(problem, "city") == score(
             problem.model_copy(update={"positive": "yes"}), "city"
