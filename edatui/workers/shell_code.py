@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from edatui.workers.shell_syntax import UNKNOWN, Script, Slot, Word
 
@@ -52,7 +53,8 @@ def _code_of(words: list[Word], written: list[str]) -> Iterator[tuple[str, Word 
     wrapped = False
     for index, (word, name) in enumerate(zip(words, names, strict=True)):
         rest = words[index + 1 :]
-        runs = wrapped or any(word is first for first in named[:1])
+        is_first = any(word is first for first in named[:1])
+        runs = wrapped or is_first
         wrapped = wrapped or (runs and bool(_WRAPPERS.fullmatch(name)))
         if runs and name == "xargs":
             yield name, None
@@ -60,13 +62,13 @@ def _code_of(words: list[Word], written: list[str]) -> Iterator[tuple[str, Word 
             yield from ((name, argument) for argument in rest)
         elif runs and _FILTERS.fullmatch(name):
             yield from ((name, code) for code in _filter_code(rest))
-        elif _INTERPRETERS.fullmatch(name) and (runs or name != "."):
+        elif _INTERPRETERS.fullmatch(name) and (name != "." or is_first):
             found = _interpreter_code(rest, written)
             yield from ((name, code) for code in found if code or runs)
         elif runs and (UNKNOWN in name or name == "flock"):
             # Such as $SHELL -c.
-            found = _interpreter_code(rest[name == "flock" :], written)
-            yield from ((name.replace(UNKNOWN, "a program"), code) for code in found if code)
+            found = (code for flag, code in pairwise(rest) if re.fullmatch("-[a-z]?c", flag.text))
+            yield from ((name.replace(UNKNOWN, "a program"), code) for code in found)
         elif (runs and name == "-S") or name.startswith("--wrap"):
             yield from ((word.text.partition("=")[0], code) for code in [word, *rest[:1]])
 
