@@ -45,7 +45,7 @@ PLACES = [
     'sh -c \'printf "<%s>" "$1"\' sh {v}',
     'W={v} awk \'BEGIN {printf "<%s>", ENVIRON["W"]}\'',
     "printf '<%s>%.0s' {v} eval",
-    "find . -prune -exec printf '<%s>' {v} ';'",
+    "env printf '%.0s<%s>' . {v}",
     "P=env; $P --unset=X printf '<%s>' {v}",
 ]
 
