@@ -43,9 +43,16 @@ def say_how_to_resume(
     session = result.session.removeprefix(f"{folder}{os.sep}")
     limits = _flags(**_limits(header_of(result.session), result, optimum))
     command = ["edatui", "run", *words, *_flags(resume=session), *limits]
-    line = shlex.join(command) if os.name == "posix" else subprocess.list2cmdline(command)
+    line = (
+        " ".join(map(_quoted, command)) if os.name == "posix" else subprocess.list2cmdline(command)
+    )
     mended = " (add --changed if you mend the objective)" if result.stop == "error" else ""
     say(f"To go on{mended}:\n  {line}")
+
+
+def _quoted(word: str) -> str:
+    """In double quotes where they are safe, and spare the reader shlex's five for an apostrophe."""
+    return f'"{word}"' if "'" in word and not set(word) & set('"$`\\!') else shlex.quote(word)
 
 
 def _limits(header: "Header", result: "Result", optimum: float | None) -> dict[str, Any]:

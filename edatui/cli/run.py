@@ -68,7 +68,7 @@ def run(
     plan = make_plan(registry, problem_of(problem, source, registry, options.resume), options)
     if plan.earlier:
         made = plan.earlier.progress.evaluations
-        checked = "measuring the best again" if options.changed else "if a few of them still hold"
+        checked = "measuring the best again" if options.changed else "checking a few of them first"
         say(f"Resuming after {made:,} evaluations, {checked}.")
         if plan.budget is not None and plan.budget <= made and not options.changed:
             say(f"The budget of {plan.budget:,} is the total, and it is spent: give a larger one.")

@@ -21,7 +21,9 @@ def completed(given: Mapping[str, Any], resume: Any) -> dict[str, Any]:
     """An Objective's `n`, `alphabet` and `sense`; each that is None is the session's, if any."""
     facts = {key: value for key, value in given.items() if value is not None}
     if resume is None:
-        return {"n": None} | facts
+        if "n" not in facts:
+            raise InputError("give a space, or a number of positions, after the function")
+        return facts
     header = header_of(resume)
     stored: dict[str, Any] = {"sense": header.sense}
     if header.space and not facts.keys() & {"n", "alphabet"}:

@@ -125,7 +125,8 @@ class RunTotals:
             extra_calls=self.lost_calls + unused,
             lost_calls=self.lost_calls,
             failed_evaluations=max(
-                int(self.evaluator.door["valueless"]), past.progress.failed_evaluations
+                int(self.evaluator.door["valueless"]) + sum(not one.feasible for one in self._late),
+                past.progress.failed_evaluations,
             ),
             noisy=self.noisy,
         )

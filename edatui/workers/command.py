@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import tempfile
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
@@ -73,17 +74,28 @@ class Command:
 
     def _run(self, line: str, **settings: Any) -> str | None:
         """Gives what went wrong, if anything did."""
+        timed_out = threading.Event()
+
+        def time_out() -> None:
+            timed_out.set()
+            kill_tree(process.pid)
+
+        # Given a timeout, `wait` would poll, and so add up to 50 ms to each call.
+        alarm = threading.Timer(min(self.timeout or 0, threading.TIMEOUT_MAX), time_out)
         # In its own session, so that Ctrl-C reaches us and is not taken for the program's failure.
         with subprocess.Popen(line, shell=True, start_new_session=True, **settings) as process:
             self._running.add(process.pid)
+            if self.timeout:
+                alarm.start()
             try:
-                status = process.wait(self.timeout)
-            except subprocess.TimeoutExpired:
-                return JobFailure.TIMED_OUT.value
+                status = process.wait()
             finally:
+                alarm.cancel()
                 self._running.discard(process.pid)
                 if process.returncode is None:
                     kill_tree(process.pid)
+        if timed_out.is_set():
+            return JobFailure.TIMED_OUT.value
         if status < 0:
             return f"it was ended by signal {-status} ({signal.strsignal(-status)})"
         return f"it exited with status {status}" if status else None

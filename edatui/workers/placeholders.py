@@ -22,6 +22,8 @@ from edatui.workers.shell_syntax import Place, Script, Slot
 #: Text that can neither end a quotation nor begin a command, in any language.
 _PLAIN = re.compile(r"[\w.+,:=/@-]+")
 _NAME = r"[^\W\d]\w*(?:[.-]\w+)*"
+#: As in Python's {rate:.2f}, which would otherwise reach the program as it stands.
+_FORMAT = r":[\d.,<>+]*[defgs]|![rs]"
 #: In braces, each of these is a whole action of awk's.
 _AWK = ("print", "printf", "next", "nextfile", "exit", "getline", "break", "continue", "return")
 #: How alike other text in braces must be to a variable's name, to be taken for a slip.
@@ -87,10 +89,14 @@ def _words(value: Any) -> list[str]:
 
 def _placeholders(text: str, names: tuple[str, ...]) -> Found:
     odd = [re.escape(name) + "|" for name in names if not re.fullmatch(r"[\w .-]+", name)]
-    inside = "".join(odd) + r"[\w .-]+"
+    inside = "".join(odd) + rf"[\w .-]+(?:{_FORMAT})?"
     found: Found = {}
     for match in re.finditer(rf"(?<!\$)(?:\{{\{{({inside})\}}\}}|\{{({inside})\}})", text):
         name = match[1] or match[2]
+        if match[2] and name not in names and (bare := re.sub(_FORMAT, "", name)) in names:
+            raise InputError(
+                f"{{{name}}} in the command: a placeholder has no format; write {{{bare}}}"
+            )
         if name not in names and not _is_slip(name, names):
             continue
         if match[2] and name not in names:

@@ -143,3 +143,5 @@ def test_python_takes_the_alphabet_but_no_objects_from_the_session(tmp_path):
         edatui.maximize(lambda c: c["pick"](c["a"], 5), resume=tmp_path / "b.eda", budget=20)
     with pytest.raises(edatui.InputError, match="maximize or minimize"):
         edatui.run(rugged(9))
+    with pytest.raises(edatui.InputError, match="give a space"):
+        edatui.maximize(rugged(9))

@@ -144,6 +144,7 @@ def test_ten_errors_at_the_start_end_a_run_that_keeps_going(workers, tmp_path):
     with pytest.raises(edatui.ObjectiveError, match=r"first 10 trials.*no licence") as caught:
         edatui.maximize(broken, 40, session=tmp_path / "a.eda", **settings, **UMDA)
     result = caught.value.result
+    assert result.failed_evaluations == result.evaluations
     assert result.stop == "error" and 10 <= len(result.trials) <= (10 if workers == 1 else 30)
     assert edatui.maximize(sum, 40, resume=tmp_path / "a.eda", changed=True, budget=60).value > 20
 

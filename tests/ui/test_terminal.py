@@ -38,7 +38,7 @@ def test_what_an_objective_prints_stays_off_the_screen(folder, workers):
             assert f"from{source}".encode() not in terminal.painted
         terminal.wait_for("fromchild", "l")
         terminal.wait_for("Fitness", "l")
-        terminal.wait_for("run.eda", "q")
+        terminal.wait_for("--resume run.eda", "q")
         assert terminal.status() == 0
         assert workers == "2" or terminal.painted.count(b"mind [/the] gap") >= 2
 

@@ -131,6 +131,7 @@ def test_the_rest_of_a_command_means_what_it_did(command, expected, shell):
         ("echo '{Tile}'", "did you mean 'tile'"),
         ("echo { tile }", "did you mean 'tile'"),
         ("echo {learning rat}", "did you mean 'learning rate'"),
+        ("echo {tile:03d}", "no format; write {tile}"),
         ("curl -w %{time_total}", "write {{time_total}}"),
         ("echo $(({opt}))", "whole number"),
         ("echo $(({learning rate}))", "whole number"),

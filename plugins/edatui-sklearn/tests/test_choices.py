@@ -64,8 +64,8 @@ def test_the_best_and_its_rivals_are_those_of_brute_force(
     assert details["standard_error"] == pytest.approx(error)
     assert details["others_as_good"] == len(close) and ("note" in details) == bool(close)
     if close:
-        assert tuple(details["smallest_as_good"]) in close
-        assert len(details["smallest_as_good"]) == min(map(len, close))
+        assert tuple(details["smallest_as_good"]) in [best, *close]
+        assert len(details["smallest_as_good"]) == min(map(len, [best, *close]))
 
 
 def test_rivals_come_from_workers_and_from_before_a_resumption(table, tmp_path):
