@@ -43,19 +43,9 @@ class ReportingTable:
     fail: Callable[[BaseException], None]
     _failed: bool = False
 
-    def add(
-        self,
-        id: int,
-        turn: int,
-        string: bytes,
-        value: float,
-        started: float,
-        seconds: float,
-        method: int,
-        error: str | None = None,
-        measured: Measured | None = None,
-    ) -> int:
-        row = self.table.add(id, turn, string, value, started, seconds, method, error, measured)
+    def add(self, *fields: Any) -> int:
+        row = self.table.add(*fields)
+        id, _, string, value, _, seconds, _, error, measured = fields
         if not self._failed:
             symbols, space = np.frombuffer(string, np.int8), self.objective.space
             config = space.decode(symbols) if space else symbols.astype(np.int64)
