@@ -59,7 +59,8 @@ def export(
         else:
             from edatui.session.export import TABLES, write_csv, write_json
 
-            if table in ("trials", "journal") and not len(opened[0].trials):
+            is_run = opened[0].progress.state != "open"
+            if is_run and table in ("trials", "journal") and not len(opened[0].trials):
                 say("warning: the table is empty; a compiled objective's calls are not kept")
             stream = stack.enter_context(writing(output))
             if to == "csv":

@@ -140,8 +140,7 @@ def tell(
 
     Args:
         session: A file that edatui new made.
-        tables: CSV files. A row with no id is an earlier measurement, and one with no value stays
-            pending. For a failure, write failed as its value.
+        tables: CSV files. A row with no value stays pending; for a failure, write failed.
         value: The column that holds the value. Default: value.
         earlier: All rows are earlier measurements, whatever ids they have.
         noisy: One configuration gives different values, and each one counts.

@@ -6,14 +6,25 @@ from pathlib import Path
 from typing import Any
 
 from edatui.core.errors import InputError
-from edatui.session.reader import load
+from edatui.session.reader import Session, load
 from edatui.session.records import Header
+
+
+def load_run(path: Path) -> Session:
+    """A session that can be resumed."""
+    session = load(path)
+    if session.progress.state == "open":
+        raise InputError(
+            f"{path} is a session of ask and tell, which has no search to resume; "
+            "go on with edatui ask, or export its trials and give them to a run as known"
+        )
+    return session
 
 
 def header_of(resume: Any) -> Header:
     if not isinstance(resume, str | os.PathLike):
         raise InputError(f"resume is the path of a session, not {resume!r}")
-    with load(Path(os.path.expanduser(resume))) as session:
+    with load_run(Path(os.path.expanduser(resume))) as session:
         return session.header
 
 

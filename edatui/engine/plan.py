@@ -25,12 +25,13 @@ from edatui.core.version import VERSION
 from edatui.engine.calls import Call
 from edatui.engine.custom import Custom
 from edatui.engine.given import disagree, initial_strings, known_measurements
+from edatui.engine.left_out import load_run
 from edatui.engine.options import Options
 from edatui.evaluator.function_handle import takes_data
 from edatui.jit.checked import checked
 from edatui.jit.kernel import is_compiled
 from edatui.registry.catalog import Registry, objective_or_advice
-from edatui.session.reader import Session, load
+from edatui.session.reader import Session
 from edatui.session.records import Header
 from edatui.session.writer import already_exists
 
@@ -293,13 +294,7 @@ def _earlier_session(options: Options) -> Session | None:
         return None
     if options.session and options.session.resolve() != options.resume.resolve():
         raise InputError("a resumed run goes on in its own session file; name no other")
-    session = load(options.resume)
-    if session.progress.state == "open":
-        raise InputError(
-            f"{options.resume} is a session of ask and tell, which has no search to resume; "
-            "go on with edatui ask, or export its trials and give them to a run as known"
-        )
-    return session
+    return load_run(options.resume)
 
 
 def _selection(

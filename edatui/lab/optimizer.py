@@ -5,7 +5,7 @@ import numbers
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
@@ -81,12 +81,14 @@ class Optimizer:
         alphabet: Any = None,
         plugins: FilePath | Iterable[FilePath] | None = None,
     ) -> None:
-        given = {"sense": sense, "seed": seed, "session": session, "noisy": noisy}
+        given: dict[str, Any] = {"sense": sense, "seed": seed, "session": session, "noisy": noisy}
         given |= {"algorithm": algorithm, "selection": selection}
         self._options = options = build_options(Options, "Optimizer", given)
         self._plugins = [plugins] if isinstance(plugins, str | PathLike) else list(plugins or ())
         shape = None if space is None else opening.shape_of(space, alphabet)
         rule = one_constraint(constraint, allowed)
+        given |= {"session": options.session, "constraint": rule, "plugins": self._plugins}
+        self._reopen = partial(Optimizer, space, alphabet=alphabet, **given)
         try:
             self._shared = opening.create(shape, options, self._registry)
         except FileExistsError:
@@ -233,6 +235,12 @@ class Optimizer:
 
     def __exit__(self, *details: object) -> None:
         self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to another process, it opens the same session there."""
+        if self._options.session is None:
+            raise InputError("an Optimizer needs a session file to be shared with other processes")
+        return self._reopen, ()
 
     def __repr__(self) -> str:
         return f"<Optimizer in {self._shared.store.path or 'memory'}>"

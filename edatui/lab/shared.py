@@ -21,6 +21,8 @@ from edatui.session.writer import Update, Writer
 
 #: Another process's turn is waited for this long. Asking for thousands of trials takes minutes.
 _LONGEST_WAIT_SECONDS = 600
+#: How long SQLite waits by itself: for a turn, and else for a commit or a read to end.
+_TURN_MILLISECONDS, _USUAL_MILLISECONDS = 50, 30_000
 
 
 class SharedSession:
@@ -44,7 +46,8 @@ class SharedSession:
             )
         self._writer = Writer(store)
         self._started = datetime.datetime.fromisoformat(self.header.started).timestamp()
-        # Without this, a commit is not safe from a loss of power until the folder is next synced.
+        store.rows(f"PRAGMA busy_timeout = {_USUAL_MILLISECONDS}")
+        # With less, a commit is not safe from a loss of power until the folder is next synced.
         store.rows("PRAGMA synchronous = EXTRA")
         self._forget()
 
@@ -110,15 +113,18 @@ class SharedSession:
                     self._forget()
 
     def _wait_for_turn(self) -> None:
-        # SQLite waits a few seconds by itself, and is deaf to Ctrl-C while it does.
+        # A long wait in SQLite is deaf to Ctrl-C, and looks so seldom that others get ahead.
         deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
         while True:
+            self.store.rows(f"PRAGMA busy_timeout = {_TURN_MILLISECONDS}")
             try:
                 self.store.rows("BEGIN IMMEDIATE")
                 return
             except sqlite3.OperationalError as error:
                 if primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
+            finally:
+                self.store.rows(f"PRAGMA busy_timeout = {_USUAL_MILLISECONDS}")
 
     def _catch_up(self) -> None:
         version = self.store.value("PRAGMA data_version")

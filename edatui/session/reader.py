@@ -60,6 +60,7 @@ class Session:
         #: The improvements as a structured array, with the columns `evaluations` and `value`.
         self.curve: Array = np.zeros(0, _CURVE)
         self._seen: tuple[Any, ...] = ()
+        self._file = _inode(store.path)
         with store.reading():
             self.header = Header.unpack(self._record("header"))
             self.refresh()
@@ -72,6 +73,11 @@ class Session:
     def live(self) -> bool:
         """Whether a run is still writing it, or it can be asked and told."""
         return self.progress.state not in ("finished", "abandoned")
+
+    @property
+    def replaced(self) -> bool:
+        """Whether it is open, and another file has taken its name."""
+        return self.progress.state == "open" and _inode(self.path) not in (None, self._file)
 
     def _record(self, name: str) -> Any:
         return self.store.value("SELECT data FROM run WHERE name = ?", name)
@@ -195,6 +201,13 @@ class Session:
 
     def __exit__(self, *details: object) -> None:
         self.close()
+
+
+def _inode(path: Path | None) -> int | None:
+    try:
+        return path.stat().st_ino if path else None
+    except OSError:
+        return None
 
 
 def load(path: str | PathLike[str]) -> Session:

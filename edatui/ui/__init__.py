@@ -28,13 +28,18 @@ def watch(run: "Run", registry: "Registry") -> "Result":
 
 def replay(sessions: "list[Session]", registry: "Registry") -> None:
     """Play a session, or compare several. Raises KeyboardInterrupt if a signal ends it."""
+    from edatui.session.reader import load
     from edatui.ui.player import Player
     from edatui.ui.viewer import Viewer
 
-    app = Viewer(Player(sessions, registry))
-    app.show()
-    if app.signal:
-        raise KeyboardInterrupt
+    while True:
+        app = Viewer(Player(sessions, registry))
+        app.show()
+        if app.signal:
+            raise KeyboardInterrupt
+        if not app.outdated:
+            return
+        sessions = [load(one.path) if one.path and one.replaced else one for one in sessions]
 
 
 def launch(registry: "Registry") -> "Result | None":

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 import shutil
 import sqlite3
 
@@ -100,6 +101,15 @@ def test_a_session_opens_again_and_refuses_another_problem(tmp_path):
     with pytest.raises(InputError, match="needs its sense"):
         Optimizer(SPACE)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_reader_notices_that_the_session_was_made_anew(tmp_path):
+    make(session=(path := tmp_path / "lab.eda"))
+    session = edatui.load(path)
+    path.unlink()
+    assert not session.replaced
+    make(SMALL, session=path)
+    assert session.replaced and not edatui.load(path).replaced
 
 
 def test_runs_and_open_sessions_say_how_to_cross_over(tmp_path):
@@ -271,7 +281,7 @@ def test_an_algorithm_keeps_its_cache_and_cannot_repeat_itself(tmp_path):
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 3), st.integers(0, 9)), max_size=20))
 def test_two_optimizers_agree_with_a_plain_record(tmp_path_factory, steps):
     path = tmp_path_factory.mktemp("lab") / "lab.eda"
-    labs, waiting, told = [make(session=path), make(session=path)], [], {}
+    labs, waiting, told = [lab := make(session=path), pickle.loads(pickle.dumps(lab))], [], {}
     for who, action, number in steps:
         if action == 0 or not waiting:
             waiting += labs[who].ask(number)
