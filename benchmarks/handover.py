@@ -1,4 +1,4 @@
-"""What the surrogate's opening costs `auto` on structured problems, and how busy it keeps workers."""
+"""What the surrogate costs `auto` on structured problems, and how busy it keeps workers."""
 
 import statistics
 import time
@@ -60,7 +60,9 @@ def busy_workers(seed: int) -> tuple[float, float]:
     starts = np.array([np.datetime64(t["started"][:-6]) for t in trials]).astype(float) / 1000
     seconds = np.array([trial["seconds"] for trial in trials])
     ends = starts - starts.min() + seconds
-    reached = ends[np.array([trial["value"] for trial in trials]) <= alone.value].min(initial=np.inf)
+    reached = ends[np.array([trial["value"] for trial in trials]) <= alone.value].min(
+        initial=np.inf
+    )
     return seconds.sum() / (WORKERS * ends.max()), reached / (alone.best_at * seconds.mean())
 
 

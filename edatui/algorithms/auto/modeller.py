@@ -76,10 +76,9 @@ class Modeller:
         cost = (self.spent - terms - self._singles_cost) / done**2
         return bool(cost <= self._pairs / 2)
 
-    @property
-    def share(self) -> float:
-        """The evaluations that it deserves for each one of the other methods."""
-        evaluations, orders = self._search.evaluations, self.learner.model.orders
+    def share(self, evaluations: int) -> float:
+        """The evaluations that it deserves for each of the other methods', after so many."""
+        orders = self.learner.model.orders
         if self.unsuited:
             return 0.0
         if self.settled:

@@ -168,7 +168,9 @@ class Portfolio:
         if self._pyramid_won_at < self._annealer_won_at > search.evaluations / 2:
             shares[ANNEALING] = _LEADING_SHARE if self._pyramid_won_at else _ONLY_WINNER_SHARE
         if modeller:
-            shares[MODEL] = modeller.share * shares.sum()
+            # The surrogate's trials must not shorten the time that P3 gets for an easy problem.
+            evaluations = search.evaluations - (self._surrogate.spent if self._surrogate else 0)
+            shares[MODEL] = modeller.share(evaluations) * shares.sum()
         if search.n > MOST_PYRAMID_POSITIONS:
             shares[PYRAMID] = 0
         # A term model that explains all values leaves the surrogate nothing to learn.

@@ -33,6 +33,8 @@ LONG_PATIENCE, SHORT_PATIENCE = 400, 60
 GROUP_EVIDENCE = 8.0
 #: A proposal costs a thousand cheap calls, so it makes no more than this many in a run.
 MOST_PROPOSALS = 2000
+#: Elsewhere, this is about the most by which it can delay the other methods.
+MOST_UNSUITED_PROPOSALS = 220
 #: A noisy record is mostly luck, and says nothing of progress. It leads for this many trials.
 NOISY_PROPOSALS = 1000
 #: How many of the best trials the other methods are given.
@@ -52,7 +54,7 @@ class SurrogateMethod:
         # The other methods see only positions, and not what these mean.
         is_coded = 2 * on_scales > changes.sum() or (bool(layout.subsets) and not layout.one_to_one)
         self._suits = is_small or is_coded
-        self._spent = self._record_at = self._seen = 0
+        self.spent = self._record_at = self._seen = 0
         self._best = -np.inf
         self._exhausted = False
 
@@ -78,17 +80,17 @@ class SurrogateMethod:
         if self._exhausted:
             return False
         if self._search.noisy:
-            return self._spent < NOISY_PROPOSALS
+            return self.spent < NOISY_PROPOSALS
         if self._patient:
             patience = LONG_PATIENCE if self._search.width > 1 else LEADING_PATIENCE
-            return self.wants_turns and self._spent - self._record_at < patience
-        return self._spent < self._opening and self._spent - self._record_at < OPENING_PATIENCE
+            return self.wants_turns and self.spent - self._record_at < patience
+        return self.spent < self._opening and self.spent - self._record_at < OPENING_PATIENCE
 
     @property
     def wants_turns(self) -> bool:
         patience = LONG_PATIENCE if self._patient else SHORT_PATIENCE
-        idle = self._spent - self._record_at
-        return not self._exhausted and self._spent < MOST_PROPOSALS and idle < patience
+        most = MOST_PROPOSALS if self._patient else MOST_UNSUITED_PROPOSALS
+        return not self._exhausted and self.spent < most and self.spent - self._record_at < patience
 
     def advance(self) -> None:
         """Evaluate its next proposals. Others may be left pending."""
@@ -98,17 +100,17 @@ class SurrogateMethod:
         self._note_records()
 
     def _propose(self, count: int) -> Strings:
-        self._spent += count
+        self.spent += count
         return self._surrogate.propose(self._trials, count, self._search.rng)
 
     def _note_records(self) -> None:
         """A record of another method's gives it a new place to search, as one of its own does."""
         news, self._seen = self._trials.scores[self._seen :], len(self._trials)
         if (best := np.nanmax(news, initial=-np.inf)) > self._best:
-            self._best, self._record_at = best, self._spent
+            self._best, self._record_at = best, self.spent
 
     def wake(self) -> None:
-        if self._spent < MOST_PROPOSALS:
+        if self.spent < MOST_PROPOSALS:
             self._note_records()
 
     def best_strings(self, count: int = HANDED_OVER) -> Strings:
