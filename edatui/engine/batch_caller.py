@@ -89,17 +89,20 @@ class BatchCaller(ObjectiveCaller):
     def repeat(self, strings: Strings, method: str = REPEAT) -> Floats:
         if method == FINAL and self._workers:
             self._workers.drop_waiting()
+        return np.array(list(map(self.take_repeat, self.start_repeats(strings, method))))
+
+    def start_repeats(self, strings: Strings, method: str = REPEAT) -> list[Request]:
         index = self._table.method_index(method)
         requests = [Request(string, 0, index) for string in strings]
         for request in requests:
             if method == REPEAT and (stored := self._replay.repeat(request.string)):
                 request.result = (*stored, None)
         self._start(requests)
-        values = np.empty(len(strings))
-        for place, request in enumerate(requests):
-            values[place] = self._await(request)
-            self._evaluator.count_repeat(values[place])
-        return values
+        return requests
+
+    def take_repeat(self, request: Request) -> float:
+        self._evaluator.count_repeat(value := self._await(request))
+        return value
 
     @property
     def width(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,22 +10,25 @@ from edatui.core.arrays import Array, Strings
 from edatui.core.door import Status
 from edatui.core.trials import Trials
 from edatui.engine.batch_caller import BatchCaller, Request
+from edatui.engine.noise_check import NoiseCheck
 from edatui.evaluator.evaluator import Evaluator, Unanswered
 from edatui.evaluator.scoring import CALL, TWIN
 
 
 @dataclass(eq=False)
 class _Pending:
-    #: One row each, as the evaluator takes them.
-    strings: Strings
-    claims: Array
     request: Request
+    #: Hands on its result, once that is there.
+    take: Callable[[], None]
 
 
 class Dispatcher:
     """Results are taken one at a time, in the order of their rows, so that the run replays."""
 
-    def __init__(self, evaluator: Evaluator, caller: BatchCaller, trials: Trials) -> None:
+    def __init__(
+        self, evaluator: Evaluator, caller: BatchCaller, noise: NoiseCheck, trials: Trials
+    ) -> None:
+        self._noise = noise
         self._evaluator, self._caller, self._trials = evaluator, caller, trials
         self._pending: list[_Pending] = []
 
@@ -61,17 +65,33 @@ class Dispatcher:
                 if len(claims) and claims["need"][0] != TWIN:
                     evaluator.settle(strings, claims)
                 break
-            self._pending.append(_Pending(strings, claims, self._caller.submit(strings)[0]))
+            request = self._caller.submit(strings)[0]
+            self._pending.append(_Pending(request, partial(self._settle, request, strings, claims)))
             self._show_pending()
         return proposed
 
     def _take(self, finished: _Pending) -> None:
         self._pending.remove(finished)
         self._show_pending()
-        self._caller.answer_next_with(finished.request)
-        self._evaluator.settle(finished.strings, finished.claims)
+        finished.take()
+        self._noise.defer = self._start_repeat
         self._evaluator.review_if_due()
+        self._noise.defer = None
+
+    def _settle(self, request: Request, strings: Strings, claims: Array) -> None:
+        self._caller.answer_next_with(request)
+        self._evaluator.settle(strings, claims)
+
+    def _start_repeat(self, string: Strings, judge: Callable[[float], None]) -> None:
+        def take() -> None:
+            self._evaluator.door["claimed"] -= 1
+            judge(self._caller.take_repeat(request))
+            self._evaluator.end_if_spent()
+
+        self._evaluator.door["claimed"] += 1
+        request = self._caller.start_repeats(string[None])[0]
+        self._pending.append(_Pending(request, take))
 
     def _show_pending(self) -> None:
-        rows = [one.strings for one in self._pending]
+        rows = [one.request.string[None] for one in self._pending if one.request.turn]
         self._trials.pending = np.concatenate([self._trials.pending[:0], *rows])

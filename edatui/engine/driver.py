@@ -112,7 +112,7 @@ class Driver:
         options = self._plan.options
         in_any_order = (options.workers > 1 or options.scheduler) and options.batch is None
         if in_any_order and isinstance(self._caller, BatchCaller):
-            return Dispatcher(self._evaluator, self._caller, trials)
+            return Dispatcher(self._evaluator, self._caller, self._noise, trials)
         return None
 
     def _take_in(self, earlier: EarlierTrials, trials: Trials) -> Strings:

@@ -1,9 +1,12 @@
 """The verdict on noise: a few repeats of the strings that are likeliest to have been lucky."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from edatui.core.arrays import Strings
 from edatui.core.door import Status
 from edatui.core.trial_table import FINAL, REPEAT
 from edatui.engine.constraint_caller import ConstraintCaller
@@ -40,6 +43,8 @@ class NoiseCheck:
         self.resampler = NoiseResampler(plan, evaluator, caller)
         self._due = self._checks = self._noisy_from = 0
         self._confirmed: Scored | None = None
+        #: If set, starts a routine repeat and hands on its value later, so that no worker waits.
+        self.defer: Callable[[Strings, Callable[[float], None]], None] | None = None
         #: The evaluation count at which a confirmed target or exhaustion ended the search.
         self.ended_at: int | None = None
 
@@ -77,7 +82,12 @@ class NoiseCheck:
             owed += 1
             self._due = _check_after(self._due)
         if not evaluator.noisy:
-            self._check(min(owed, evaluator.room), REPEAT)
+            count = min(owed, evaluator.room)
+            if self.defer:
+                for one in self._choose(count):
+                    self.defer(one.string.astype(np.int8), partial(self._judge_later, one))
+            else:
+                self._check(self._choose(count), REPEAT)
         if evaluator.noisy:
             self.resampler.review_if_due()
             self._check_patience()
@@ -105,7 +115,7 @@ class NoiseCheck:
             repeats += max(spare - max(self._checks - 1, 0), 0)
         self._check_constraint()
         if not evaluator.noisy:
-            self._check(min(repeats, self._calls_left()), REPEAT, best_only=True)
+            self._check(self._choose(min(repeats, self._calls_left()), best_only=True), REPEAT)
         if evaluator.noisy:
             self._door["review_at"] = 0
         else:
@@ -119,7 +129,8 @@ class NoiseCheck:
             return
         self._check_constraint()
         if not evaluator.noisy and (spent or not self._is_confirmed(self._best_paid())):
-            self._check(min(self._calls_left(), _FINAL_REPEATS if spent else 1), FINAL)
+            count = min(self._calls_left(), _FINAL_REPEATS if spent else 1)
+            self._check(self._choose(count, best_only=True), FINAL)
         if evaluator.noisy:
             self.resampler.finish(self._calls_left(), spent)
 
@@ -135,29 +146,38 @@ class NoiseCheck:
         known = self._confirmed
         return best is None or (known is not None and (known.string == best.string).all().item())
 
-    def _check(self, count: int, method: str, best_only: bool = False) -> None:
-        """Repeat the best and the worst string in turn; first the best, if it is new."""
+    def _choose(self, count: int, best_only: bool = False) -> list[Scored]:
+        """The best and the worst string in turn; first the best, if it is new."""
         best, worst = self._best_paid(), self._evaluator.worst
         if count < 1 or best is None:
-            return
+            return []
         worst = best if best_only or worst is None else worst
         first = self._checks % 2 if self._is_confirmed(best) else 0
-        chosen = [(best, worst)[(first + index) % 2] for index in range(count)]
-        if method == FINAL:
-            chosen = [best] * count
-        values = self._caller.repeat(np.array([one.string for one in chosen], np.int8), method)
         self._checks += count
-        lowest = self._evaluator.worst or best
-        spread = abs(best.value - lowest.value)
+        return [(best, worst)[(first + index) % 2] for index in range(count)]
+
+    def _check(self, chosen: list[Scored], method: str) -> None:
+        if chosen:
+            strings = np.array([one.string for one in chosen], np.int8)
+            self._judge(chosen, self._caller.repeat(strings, method).tolist())
+
+    def _judge_later(self, chosen: Scored, value: float) -> None:
+        if not self._evaluator.noisy:
+            self._judge([chosen], [value])
+            if self._evaluator.noisy:
+                self._door["review_at"] = 0
+
+    def _judge(self, chosen: list[Scored], values: list[float]) -> None:
+        best = self._best_paid() or chosen[0]
+        spread = abs(best.value - (self._evaluator.worst or best).value)
         # A call that failed this time says nothing of noise.
-        pairs = [
-            (one, value) for one, value in zip(chosen, values, strict=True) if math.isfinite(value)
-        ]
+        pairs = [pair for pair in zip(chosen, values, strict=True) if math.isfinite(pair[1])]
+        of_best = [value for one, value in pairs if (one.string == best.string).all()]
         if any(differ(one.value, value, spread) for one, value in pairs):
             self._turn_noisy()
             if not self._calls_left():
-                self.resampler.adopt(best, np.array([value for one, value in pairs if one is best]))
-        elif any(one is best for one, _ in pairs):
+                self.resampler.adopt(best, np.array(of_best))
+        elif of_best:
             self._confirmed = best
 
     def _check_constraint(self) -> None:

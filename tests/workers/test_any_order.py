@@ -73,3 +73,12 @@ def test_a_batch_size_gives_the_same_run_on_any_number_of_workers(uneven):
     settings = {"algorithm": Mutator(), "seed": 1, "budget": 50, "batch": 6}
     alone, shared = (edatui.maximize(uneven, 60, workers=w, **settings) for w in (1, 3))
     assert strings_of(alone) == strings_of(shared) and comparable(alone) == comparable(shared)
+
+
+def test_noise_is_noticed_while_results_come_in_any_order():
+    rng = np.random.default_rng(0)
+    result = edatui.maximize(
+        lambda x: x.sum() + rng.normal(), 60, algorithm=Mutator(), workers=3, budget=200
+    )
+    assert result.noisy and result.evaluations == len(result.trials) == 200
+    assert abs(result.value - result.best.sum()) < 5 * result.value_error
