@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -93,10 +93,20 @@ def space_of(shape: Objective | None, header: Header) -> Space | None:
     return shape.space.in_bits() if header.space_record["in_bits"] else shape.space
 
 
-def method_for(
-    header: Header, options: Options, registry: Registry
-) -> tuple[Algorithm, Selection | None, Header]:
-    """The algorithm and selection that were given, or else the session's; and a header of them."""
+class Method(NamedTuple):
+    """How trials are proposed, and the session's header that says so."""
+
+    algorithm: Algorithm
+    selection: Selection | None
+    header: Header
+
+    def is_that_of(self, header: Header) -> bool:
+        fields = ("algorithm", "selection", "seed")
+        return all(getattr(self.header, field) == getattr(header, field) for field in fields)
+
+
+def method_for(header: Header, options: Options, registry: Registry) -> Method:
+    """The algorithm, selection and seed that were given, or else the session's."""
     keeps = options.algorithm is None
     own: dict[str, Any] = {
         "algorithm": header.algorithm if keeps else options.algorithm,
@@ -109,4 +119,4 @@ def method_for(
     new = plan.header()
     fields = (*own, "identities", "reports_last_groups")
     changes = {field: getattr(new, field) for field in fields}
-    return plan.algorithm, plan.selection, header.model_copy(update=changes)
+    return Method(plan.algorithm, plan.selection, header.model_copy(update=changes))

@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from edatui.core.algorithm import Algorithm
 from edatui.core.arrays import Array, Ints
-from edatui.core.component import Selection
 from edatui.core.errors import EdatuiWarning, InputError
 from edatui.core.measurements.reader import Sheet
 from edatui.core.objective import Objective, Sense
@@ -113,19 +111,23 @@ class Optimizer:
             raise InputError(f"ask for 0 to {MAX_COUNT:,} trials at a time, not {count:,}")
         if not count:
             return []
-        shared, (algorithm, selection, header) = self._shared, self._method
+        # Before its turn, so that no other process waits for the imports.
+        shared, method = self._shared, self._method
         from edatui.lab.asking import Asker
 
         with self._changing():
             self._require_rule()
+            shared.require_room(count)
+            if not method.is_that_of(shared.header):
+                method = self._renew_method()
             if self._asker is None or self._asker.table is not shared.table:
                 violation = self._violation if self._rule else None
-                self._asker = Asker(shared, algorithm, selection, self._layout, violation)
-            if shared.header is not header:
-                shared.write({}, header)
+                self._asker = Asker(
+                    shared, method.algorithm, method.selection, self._layout, violation
+                )
             groups = self._asker.propose(
                 int(count),
-                header.seed,
+                method.header.seed,
                 lambda: self._measured.feasible_means(shared.progress.infeasible),
             )
             asked = record_asked(shared, groups, self._asker.picture())
@@ -140,6 +142,7 @@ class Optimizer:
         """A pending trial of a configuration that you chose, such as a control."""
         string = string_of(config, self._shape).astype(np.int8)
         with self._changing():
+            self._shared.require_room(1)
             return self._trials(record_asked(self._shared, [(string[None], "user")], None))[0]
 
     def tell(self, id: int | Trial, value: Any, *, error: str | None = None) -> None:
@@ -201,21 +204,13 @@ class Optimizer:
         """The result so far. Its `trials` include the pending ones."""
         shared = self._shared
         with shared.reading():
-            table, count, untold = shared.table, len(shared.table), shared.table.untold
             last = shared.session.frame_at(shared.progress.evaluations)
-
-            def as_it_was() -> TrialTable:
-                copy = TrialTable(table.n)
-                copy.extend(table.chunk(0, count))
-                copy.untold = untold
-                return copy
-
             return result_of(
                 shared.header,
                 shared.progress,
                 shared.standing,
                 space=self._space,
-                trials=as_it_was,
+                trials=partial(_as_it_was, shared.table, len(shared.table), shared.table.untold),
                 best_model=last.picture if last else None,
                 last_model=None,
                 path=shared.store.path,
@@ -249,8 +244,18 @@ class Optimizer:
         return Registry(self._plugins) if self._plugins else default_registry()
 
     @cached_property
-    def _method(self) -> tuple[Algorithm, Selection | None, Header]:
+    def _method(self) -> opening.Method:
         return opening.method_for(self._shared.header, self._options, self._registry())
+
+    def _renew_method(self) -> opening.Method:
+        """The session takes what this Optimizer was given, and gives the rest."""
+        shared, before = self._shared, self._method
+        self._method = method = opening.method_for(shared.header, self._options, self._registry())
+        if not method.is_that_of(before.header):
+            self._asker = None
+        if not method.is_that_of(shared.header):
+            shared.write({}, method.header)
+        return method
 
     @cached_property
     def _shape(self) -> Objective:
@@ -330,3 +335,11 @@ class Optimizer:
             from edatui.engine.failures import objective_failure
 
             raise objective_failure("constraint", self._shape, string, error) from error
+
+
+def _as_it_was(table: TrialTable, count: int, untold: Chunk) -> TrialTable:
+    """A result's trials, which are copied only if they are read."""
+    copy = TrialTable(table.n)
+    copy.extend(table.chunk(0, count))
+    copy.untold = untold
+    return copy

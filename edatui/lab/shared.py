@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from edatui.core.errors import EdatuiError, InputError
+from edatui.core.limits import MAX_CELLS
 from edatui.core.trial_table import UNCOUNTED, Chunk, TrialTable
 from edatui.session.file_systems import cause_of, primary_code
 from edatui.session.reader import Session
@@ -72,6 +73,7 @@ class SharedSession:
         #: It is replaced by a new one if a change fails half way.
         self.table = TrialTable(self.header.n)
         self._pieces, self._version, self._changed = 0, None, False
+        self._header_blob = b""
 
     @property
     def pending(self) -> Chunk:
@@ -80,6 +82,15 @@ class SharedSession:
     @property
     def next_id(self) -> int:
         return max(self.table.last_id, int(self.table.untold.rows["id"].max(initial=0))) + 1
+
+    def require_room(self, count: int) -> None:
+        """The trials with no result are one record, and a reader refuses one that is too large."""
+        most = MAX_CELLS // self.header.n
+        if len(self.table.untold) + count > most:
+            raise InputError(
+                f"on {self.header.n:,} positions, at most {most:,} trials can be pending or given "
+                f"up at a time, and {len(self.table.untold):,} are; ask for fewer, or tell some"
+            )
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
@@ -92,6 +103,7 @@ class SharedSession:
         """No other process changes it meanwhile. At the end all is on disk, or nothing is."""
         store = self.store
         with store.lock:
+            store.require_open()
             if store.connection.in_transaction:
                 yield
                 return
@@ -133,6 +145,10 @@ class SharedSession:
         session, stored = self.session, StoredTrials.of(self.store, self.header, self._pieces)
         try:
             session.refresh()
+            # Unpacking builds the space, and the header seldom changes.
+            blob = self.store.value("SELECT data FROM run WHERE name = 'header'")
+            if blob != self._header_blob:
+                self.header, self._header_blob = Header.unpack(blob), blob
             stored.add_to(self.table)
         except BaseException:
             self._forget()
@@ -160,6 +176,8 @@ class SharedSession:
         self.progress = update.progress = self.progress.model_copy(update=progress)
         self.standing, self.header = update.standing or self.standing, header or self.header
         self._pieces += len(update.trials)
+        if header:
+            self._header_blob = b""
         self._writer.commit(update, header)
 
     @property

@@ -84,6 +84,7 @@ class Store:
         #: None while the session lives in memory.
         self.path = path
         self.lock = threading.RLock()
+        self._closed = False
 
     @classmethod
     def in_memory(cls) -> Self:
@@ -144,8 +145,16 @@ class Store:
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
         """A consistent view, in which any sign of damage becomes one clear error."""
+        self.require_open()
         with reporting_damage(self.path), self.transaction("DEFERRED"):
             yield
+
+    def require_open(self) -> None:
+        if self._closed:
+            raise InputError(
+                f"the session {self.path or 'in memory'} was closed, by close() or at the end of "
+                "its with block; use it before that"
+            )
 
     @contextlib.contextmanager
     def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
@@ -245,6 +254,7 @@ class Store:
 
     def close(self) -> None:
         with self.lock:
+            self._closed = True
             self.connection.close()
 
     def __del__(self) -> None:

@@ -295,3 +295,45 @@ def test_two_optimizers_agree_with_a_plain_record(tmp_path_factory, steps):
         assert lab.pending == waiting and lab.result.value == max(told.values(), default=None)
         done = {row["id"]: row["value"] for row in lab.result.trials if row["state"] == "done"}
         assert done == {trial.id: value for trial, value in told.items()}
+
+
+def test_no_more_trials_are_pending_than_the_session_can_be_read_with(tmp_path):
+    path = tmp_path / "lab.eda"
+    with make(2_000_000, algorithm="random", session=path) as lab:
+        with pytest.raises(InputError, match="at most 8 trials can be pending"):
+            lab.ask(9)
+        first, *_ = lab.ask(8)
+        with pytest.raises(InputError, match="and 8 are"):
+            lab.enqueue(first.config)
+    with Optimizer(session=path) as lab:
+        assert len(lab.pending) == 8
+
+
+def test_a_closed_session_is_not_called_damaged(tmp_path):
+    with make(session=tmp_path / "lab.eda") as lab:
+        (trial,) = lab.ask()
+    with edatui.load(tmp_path / "lab.eda") as session:
+        pass
+    for use in (lambda: lab.result, lambda: lab.tell(trial, 1), lambda: session.result):
+        with pytest.raises(InputError, match=r"lab\.eda was closed"):
+            use()
+
+
+def test_an_algorithm_given_elsewhere_holds_for_an_optimizer_that_is_open(tmp_path):
+    path = tmp_path / "lab.eda"
+    make(session=path).close()
+    lab = Optimizer(session=path)
+    lab.ask()
+    Optimizer(session=path, algorithm="random", seed=2).ask()
+    lab.ask()
+    result = edatui.load(path).result
+    assert (result.algorithm, result.seed) == ("random", 2)
+    assert [trial["method"] for trial in result.trials] == ["umda", "random", "random"]
+
+
+def test_a_result_can_be_pickled_as_it_was():
+    lab = make()
+    lab.tell(lab.ask(2)[0], 1.0)
+    result = lab.result
+    lab.tell(2, 5.0)
+    assert [trial["value"] for trial in pickle.loads(pickle.dumps(result)).trials] == [1.0, None]
