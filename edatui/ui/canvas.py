@@ -132,11 +132,14 @@ class Canvas:
         """A matrix for `dots`: four rows and two columns to a cell."""
         return np.zeros((4 * self.height, 2 * self.width), bool)
 
-    def dots(self, dots: Array, colours: ArrayLike) -> None:
-        """Draw braille dots, beside those already there. `colours` is one, or one to a column."""
+    def dots(self, dots: Array, colours: ArrayLike, alone: bool = False) -> None:
+        """Draw braille dots. `colours` is one, or one to a column.
+
+        A cell has one colour, which the dots already there take on, unless `alone` removes them.
+        """
         bits = (dots.reshape(self.height, 4, self.width, 2) * DOT_BITS[:, None]).sum((1, 3))
         glyphs = self.cells[GLYPH]
-        before = np.where(glyphs >> 8 == BRAILLE >> 8, glyphs, BRAILLE)
+        before = BRAILLE if alone else np.where(glyphs >> 8 == BRAILLE >> 8, glyphs, BRAILLE)
         np.copyto(glyphs, before | bits, where=bits > 0)
         np.copyto(self.cells[INK], colours, where=bits > 0)
 

@@ -1,3 +1,4 @@
+import dataclasses
 import warnings
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 import edatui
 from edatui.session.reader import Session
 from edatui.session.writer import Writer
+from edatui.ui.canvas import GLYPH, INK
 from edatui.ui.palette import DARK, PLAIN
 from edatui.ui.panel_grid import BUILT_IN
 from edatui.ui.panels.fitness import Fitness
@@ -106,3 +108,22 @@ def test_many_positions_are_binned_and_can_be_zoomed():
     session = recorded("none", n=10_000, steps=2)
     assert "100 to a column" in drawn(Probabilities, session, (106, 16))
     assert "─5000─" in drawn(Probabilities, session, (106, 16), zoom=9, position=5003)
+
+
+def test_the_mean_is_never_drawn_in_the_colour_of_the_best():
+    writer = Writer.create(header(target=None), None)
+    means = [-100.0, 2.0, 9.0, 2.0, 9.0, 2.0]
+    steps = enumerate(means, 1)
+    write(writer, [dataclasses.replace(frame(i, value=10.0), mean=mean) for i, mean in steps])
+    canvas = edatui.Canvas(40, 8, DARK)
+    with Session(writer.store) as session:
+        Fitness().draw(canvas, edatui.Scene.at_end(session))
+    glyphs = canvas.cells[GLYPH, 1:][canvas.cells[INK, 1:] == DARK.accent]
+    assert "⠉" in map(chr, glyphs) and set(map(chr, glyphs)) <= set("⠈⠉")
+
+
+def test_a_fact_is_shown_whole_or_not_at_all():
+    view = {"phase": "following the surrogate", "facts": {"fit": 0.25}}
+    with recorded("none", view=view) as session:
+        assert "fit 0.25" in drawn(Linkage, session, (35, 8))
+        assert "fit" not in drawn(Linkage, session, (34, 8))

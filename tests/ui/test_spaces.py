@@ -12,7 +12,7 @@ from edatui.ui.panel_grid import BUILT_IN
 from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
 from edatui.ui.panels.strings import Strings
-from tests.ui.scenery import drawn, drive, viewer
+from tests.ui.scenery import drawn, drive, recorded, viewer
 
 SPACE = {
     "opt": ["O2", "[bold]\x1b名"],
@@ -82,3 +82,12 @@ def test_a_click_inspects_a_variable_and_the_copy_is_json(sessions):
 
     session = sessions["mimic"]
     assert drive(viewer(session), script) == session.result.config
+
+
+def test_a_narrow_panel_says_what_the_probabilities_are_of_and_keeps_names_apart():
+    space = {"inline-functions": [0, 1], "inline-small-functions": [0, 1], "by": ["a", "x" * 12]}
+    view = {"source": "kept strings"}
+    about = {"n": 3, "parts": [], "space_record": edatui.Space.of(space).to_record()}
+    with recorded("none", view=view, **about) as session:
+        text = drawn(Probabilities, session, (40, 6))
+    assert "of the kept strings" in text and "inline-small-functions" in text

@@ -63,7 +63,7 @@ class _Plot:
     def _line(self, values: Floats, colour: int, dotted: bool = False) -> None:
         dots = line_dots(self._up.share(values), 4 * self._area.height)
         dots[:, ::2] &= not dotted
-        self._area.dots(dots, self._colours(colour))
+        self._area.dots(dots, self._colours(colour), alone=True)
 
     def _best(self, track: Track) -> Floats:
         curve = track.session.curve

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from edatui.ui.canvas import Canvas, Span
+from edatui.ui.canvas import Canvas, Span, width_of
 from edatui.ui.figures import brief, counted, figure
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels import diagrams, shapes
@@ -114,9 +114,15 @@ def _notes(structure: Structure, canvas: Canvas) -> list[list[Span]]:
         lines.append(
             [(name, palette.muted), model, (" + ", palette.muted), data, (" bits", palette.muted)]
         )
-    line: list[Span] = [(f"{picture.phase}  ", palette.text)] if picture.phase else []
+    line: list[Span] = []
+    gap = "  ", palette.text
+    if picture.phase:
+        line += [(picture.phase, palette.text), gap]
     for key, value in facts.items():
         if not isinstance(value, list | dict):
             text = figure(value) if isinstance(value, float) else str(value)
-            line += [(f"{key.replace('_', ' ')} ", palette.muted), (f"{text}  ", palette.text)]
-    return [*lines, line] if line else lines
+            fact = [(f"{key.replace('_', ' ')} ", palette.muted), (text, palette.text)]
+            # A number that is cut short would read as another.
+            if not line or width_of(line + fact) <= canvas.width:
+                line += [*fact, gap]
+    return [*lines, line[:-1]] if line else lines

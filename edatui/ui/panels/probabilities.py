@@ -17,6 +17,7 @@ from edatui.ui.track import Track
 # With more positions than this in view, a heat map says more than a list of their names.
 _MOST_NAMED = 200
 _SHORTEST_NAME = 9
+_WHOLE_HEADING = len(" the likeliest values  of the kept strings entropy 0.00 bits ")
 
 
 class Probabilities(Panel):
@@ -35,7 +36,9 @@ class Probabilities(Panel):
         columns = Columns(scene, canvas.width)
         self._named = None
         if scene.track.has_variables and len(columns.positions) <= _MOST_NAMED:
-            _draw_heading(canvas, scene, [[("the likeliest values", canvas.palette.text)]], "")
+            # Where only one fits, it matters more what the probabilities are of.
+            key = [[("the likeliest values", canvas.palette.text)]]
+            _draw_heading(canvas, scene, key if canvas.width >= _WHOLE_HEADING else [], "")
             self._draw_named(canvas.part(1, 1, canvas.width - 2), scene, columns.positions)
             return
         _draw_heading(canvas, scene, _key(scene.track, canvas.palette), columns.caption())

@@ -139,7 +139,7 @@ def draw_missed_parts(canvas: Canvas, structure: Structure) -> None:
     parts, palette = structure.track.parts, canvas.palette
     if not parts or canvas.height < 4:
         linked = "variables" if structure.track.has_variables else "positions"
-        canvas.message(f"No {linked} are linked.")
+        canvas.message(f"The model links no {linked}.")
         return
     lines = ["No positions are linked,", "so these parts are missed:"]
     if canvas.width > 60:

@@ -107,12 +107,15 @@ class PositionRows:
         for index, position in enumerate(self.positions.tolist()):
             row, shares = self._row(index), scene.frame.probabilities[position]
             symbol, inspected = int(np.argmax(shares)), position == scene.settings.position
-            name = elided(scene.track.name_of(position), self._name_cells)
+            # A name also has the room that its position's values never need.
+            cells = self._name_cells + max(self._value_cells - scene.track.value_width(position), 0)
+            name = elided(scene.track.name_of(position), cells)
             colour = palette.accent if inspected else palette.muted
-            row.part(width=self._name_cells).text(0, 0, name, colour, bold=inspected)
+            row.part(width=cells).text(0, 0, name, colour, bold=inspected)
             row = row.part(self._name_cells + 1)
             value = scene.track.symbol_name(position, symbol)
-            row.part(width=self._value_cells).text(0, 0, value, bold=True)
+            start = max(self._value_cells - cell_len(value), 0)
+            row.part(width=self._value_cells).text(start, 0, value, bold=True)
             row.text(self._value_cells, 0, f"{shares[symbol]:5.0%}", palette.muted)
             row.part(self._value_cells + _SHARE_CELLS).pixels(histories[index, None])
         if self._left_out:
