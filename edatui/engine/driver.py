@@ -8,6 +8,7 @@ import numpy as np
 from edatui.core.arrays import Floats, Strings
 from edatui.core.door import UNEVALUATED, Status, evaluate_rows
 from edatui.core.search import Search, SearchOver
+from edatui.core.trial_table import REPEAT
 from edatui.core.trials import Trials
 from edatui.engine.batch_caller import BatchCaller
 from edatui.engine.constraint_caller import ConstraintCaller
@@ -121,7 +122,9 @@ class Driver:
         if rows.size:
             evaluator.learn(earlier.strings[rows], earlier.values[rows], earlier.found_at[rows])
             trials.told.extend(np.sort(rows).tolist())
+        self._caller.set_method(REPEAT)
         scores = self._evaluate(earlier.again)
+        self._caller.set_method(self._plan.algorithm_name)
         if earlier.stale.size and earlier.stale_hold(scores):
             stale, never = earlier.stale, np.full(earlier.stale.size, -1)
             evaluator.learn(earlier.strings[stale], earlier.values[stale], never)

@@ -365,3 +365,11 @@ def test_one_change_after_another_keeps_the_budget_and_the_best(tmp_path):
     assert (third.evaluations, third.value) == (150, second.value)
     known = [{"string": "0" * 20, "value": -100}]
     assert edatui.maximize(f, 20, resume=path, known=known, budget=170).evaluations == 170
+
+
+def test_what_a_mended_objective_measures_again_is_marked_as_a_repeat(tmp_path):
+    path, options = tmp_path / "a.eda", {"algorithm": "random", "seed": 1}
+    first = edatui.maximize(sum, 30, budget=30, session=path, **options)
+    second = edatui.maximize(lambda x: sum(x) + 1, budget=40, resume=path, changed=True)
+    methods = [trial["method"] for trial in second.trials[len(first.trials) :]]
+    assert methods[:10] == ["repeat"] * 10 and "random" in methods
