@@ -41,13 +41,15 @@ def say_how_to_resume(
     if result.stop in _FINISHED or not (result.session and os.path.exists(result.session)):
         return
     session = result.session.removeprefix(f"{folder}{os.sep}")
-    limits = _flags(**_limits(header_of(result.session), result, optimum))
+    header = header_of(result.session)
+    limits = _flags(**_limits(header, result, optimum))
     command = ["edatui", "run", *words, *_flags(resume=session), *limits]
     line = (
         " ".join(map(_quoted, command)) if os.name == "posix" else subprocess.list2cmdline(command)
     )
-    mended = " (add --changed if you mend the objective)" if result.stop == "error" else ""
-    say(f"To go on{mended}:\n  {line}")
+    skip = "" if header.keep_going else ", or --keep-going to pass over failures"
+    advice = f" (add --changed if you mend the objective{skip})" if result.stop == "error" else ""
+    say(f"To go on{advice}:\n  {line}")
 
 
 def _quoted(word: str) -> str:

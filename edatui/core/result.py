@@ -117,9 +117,8 @@ class Result:
         if self.best is not None:
             rows["best" if self.feasible else "nearest"] = _shown(self, self.best)
         for key, detail in self.details.items():
-            rows.setdefault(
-                key, detail if isinstance(detail, str) else json.dumps(detail, ensure_ascii=False)
-            )
+            if not _repeats_a_variable(self, key, detail):
+                rows.setdefault(key, _detail(detail))
         rows["evaluations"] = _evaluations(self)
         if self.stop == "open":
             rows["trials"] = trial_counts(self)
@@ -164,6 +163,18 @@ def _shown(result: Result, string: Ints) -> str:
             lines.append("")
         lines[-1] += f"{name}={text} "
     return "\n".join(line.rstrip() for line in lines)
+
+
+def _repeats_a_variable(result: Result, key: str, detail: Any) -> bool:
+    if result.space is None or result.config is None or key not in result.config:
+        return False
+    return bool(result.space.stored(result.config)[key] == detail)
+
+
+def _detail(detail: Any) -> str:
+    if isinstance(detail, float):
+        return format_value(detail)
+    return detail if isinstance(detail, str) else json.dumps(detail, ensure_ascii=False)
 
 
 def _value(result: Result) -> str:

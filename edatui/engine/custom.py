@@ -64,6 +64,11 @@ def _custom(objective: Objective, label: str, key: str) -> Problem:
             second = list(inspect.signature(function).parameters)[1]
             if second != "data":
                 name = getattr(function, "__name__", label)
+                if objective.space:
+                    raise InputError(
+                        f"{name} is given one dict of all the variables: "
+                        f"take that as its only argument, or give {second} a default"
+                    )
                 raise InputError(f"{name} is given just the string: give {second} a default")
     return Custom(given=objective, label=label, key=key)
 

@@ -82,7 +82,7 @@ def test_after_a_signal_it_is_short_and_keeps_the_limits(folder):
 def test_after_an_error(folder):
     (folder / "broken").touch()
     errors = command("run", *FUNCTION, "--budget", 30, cwd=folder).stderr
-    assert "--changed" in errors and " --resume sessions/" in errors
+    assert "--changed" in errors and "--keep-going" in errors and " --resume sessions/" in errors
     (folder / "broken").unlink()
     assert resumed(errors, folder)["stop"] == "budget"
 

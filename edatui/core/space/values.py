@@ -136,7 +136,9 @@ class ValueList:
 
     def text(self, index: int) -> str:
         stored = self.stored[index]
-        return one_line(stored if isinstance(stored, str) else repr(stored))
+        # Without quotes, nobody would see an empty text or the spaces around one.
+        is_plain = isinstance(stored, str) and stored and stored == stored.strip()
+        return one_line(stored if is_plain else repr(stored))
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -93,9 +93,10 @@ def checked(given: object) -> Variable:
     if isinstance(given, range) and given:
         return Int(min(given[0], given[-1]), max(given[0], given[-1]), abs(given.step))
     if isinstance(given, tuple) and len(given) == 2 and all(map(is_number, given)):
+        whole = "" if any(isinstance(end, float) for end in given) else f", edatui.Int{given}"
         raise InputError(
-            f"{given} could be two choices or a range; write {list(given)}, "
-            f"edatui.Int{given} or edatui.Real{given}"
+            f"{given} could be two choices or a range; "
+            f"write {list(given)}{whole} or edatui.Real{given}"
         )
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise InputError(

@@ -22,6 +22,7 @@ def rivals(
         others = (
             "1 other choice scores" if len(close) == 1 else f"{len(close):,} other choices score"
         )
-        facts["smallest_as_good"] = list(smallest) if len(smallest) < len(best) else best
+        if len(smallest) < len(best):
+            facts["smallest_as_good"] = list(smallest)
         facts["note"] = f"{others} as well, within the folds' standard error of {error:.2g}"
     return facts

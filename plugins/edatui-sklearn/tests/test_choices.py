@@ -63,9 +63,10 @@ def test_the_best_and_its_rivals_are_those_of_brute_force(
     assert result.stop == "exhausted" and details["columns"] == list(best)
     assert details["standard_error"] == pytest.approx(error)
     assert details["others_as_good"] == len(close) and ("note" in details) == bool(close)
-    if close:
-        assert tuple(details["smallest_as_good"]) in [best, *close]
-        assert len(details["smallest_as_good"]) == min(map(len, [best, *close]))
+    smallest = tuple(details.get("smallest_as_good", best))
+    assert smallest in [best, *close] and len(smallest) == min(map(len, [best, *close]))
+    assert ("smallest_as_good" in details) == (smallest != best)
+    assert ("columns" in result.facts()) == bool(required)
 
 
 def test_rivals_come_from_workers_and_from_before_a_resumption(table, tmp_path):
