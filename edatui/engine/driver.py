@@ -96,7 +96,12 @@ class Driver:
         self._noise.begin(start.evaluations, totals.replay_until if totals.noisy else None)
         violation = self._constraint.violation if self._constraint else None
         trials = Trials(
-            table, plan.objective.layout, self._door, violation, self._caller.set_method
+            table,
+            plan.objective.layout,
+            self._door,
+            violation,
+            self._caller.set_method,
+            plan.selection,
         )
         self._caller.begin(Replay(table, start.rows), trials.told.append)
         starting = self._take_in(earlier, trials)

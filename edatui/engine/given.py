@@ -42,6 +42,8 @@ def string_of(given: Any, objective: Objective) -> Array:
 
 
 def initial_strings(given: Any, objective: Objective) -> Strings:
+    if hasattr(given, "to_dict"):
+        given = _from_pandas(given, named=objective.space is not None)
     if given is None:
         given = []
     elif isinstance(given, str | Mapping):
@@ -57,6 +59,13 @@ def initial_strings(given: Any, objective: Objective) -> Strings:
         )
     strings = [string_of(one, objective) for one in given]
     return np.array(strings, np.int8).reshape(-1, objective.n)
+
+
+def _from_pandas(rows: Any, named: bool) -> Any:
+    """A DataFrame or one of its rows. Indexing either would go by its labels."""
+    if not named:
+        return np.asarray(rows)
+    return rows.to_dict("records") if np.ndim(rows) == 2 else rows.to_dict()
 
 
 def _is_measurement(given: Any) -> bool:

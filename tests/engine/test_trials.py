@@ -158,6 +158,17 @@ def test_initial_takes_configurations():
         edatui.minimize(f, SPACE, initial=BEST | {"tile": 17})
 
 
+def test_initial_takes_a_data_frame_or_one_of_its_rows():
+    pandas = pytest.importorskip("pandas")
+    table, f = pandas.DataFrame([BEST, BEST | {"tile": 8}]), Seen()
+    edatui.minimize(f, SPACE, initial=table, budget=2)
+    edatui.minimize(f, SPACE, initial=table.iloc[1], budget=1)
+    assert f == [BEST, BEST | {"tile": 8}, BEST | {"tile": 8}]
+    bits = pandas.DataFrame([[0, 1, 1], [1, 0, 0]])
+    result = edatui.minimize(sum, 3, initial=bits, budget=2)
+    assert [trial["string"].tolist() for trial in result.trials] == [[0, 1, 1], [1, 0, 0]]
+
+
 def measurements(count, seed=0):
     f = Seen()
     edatui.minimize(f, SPACE, algorithm="random", budget=count, seed=seed)

@@ -7,6 +7,7 @@ import pytest
 
 import edatui
 from edatui.algorithms.proposer import Proposer
+from edatui.selection.truncation import Truncation
 from tests.support import comparable
 
 PENDING = []
@@ -82,3 +83,17 @@ def test_noise_is_noticed_while_results_come_in_any_order():
     )
     assert result.noisy and result.evaluations == len(result.trials) == 200
     assert abs(result.value - result.best.sum()) < 5 * result.value_error
+
+
+def test_a_proposer_is_given_the_users_selection():
+    schemes = set()
+
+    class Selecting(Mutator):
+        default_selection = Truncation()
+
+        def propose(self, trials, count, rng):
+            schemes.add(trials.selection.spec())
+            return super().propose(trials, count, rng)
+
+    edatui.maximize(sum, 60, algorithm=Selecting(), selection="tournament:size=3", budget=5)
+    assert schemes == {"tournament:size=3"}
