@@ -10,7 +10,7 @@ from edatui.core.arrays import Floats, Strings
 from edatui.core.component import Selection
 from edatui.core.door import FEASIBLE_FLOOR, INFEASIBLE, VALUELESS
 from edatui.core.search import Search
-from edatui.core.space.layout import Layout
+from edatui.core.space.layout import Layout, capped_product
 from edatui.core.trials import Trials
 
 #: Strings are drawn at least this many at a time.
@@ -88,7 +88,7 @@ def _candidates(
             strings = sample(size)
             mutated = rng.random(strings.shape) < 2**doublings / alphabet.size
             yield np.where(mutated, rng.integers(0, alphabet, strings.shape), strings), False
-    is_small = math.prod(alphabet[alphabet > 1][:64].tolist()) <= _MOST_LISTED
+    is_small = capped_product(alphabet) <= _MOST_LISTED
     for _ in range(_LEAST_DRAWS) if is_small else itertools.count():
         yield layout.strings(layout.random_levels(size, rng)), True
     codes = rng.permutation(math.prod(alphabet.tolist()))[:, None]

@@ -114,7 +114,7 @@ class Objective:
 
     @property
     def sign(self) -> float:
-        return 1.0 if self.sense == "max" else -1.0
+        return sign_of(self.sense)
 
     @property
     def compiled(self) -> bool:
@@ -124,6 +124,11 @@ class Objective:
 
     def declared_parts(self) -> Groups | None:
         return self.parts() if callable(self.parts) else self.parts
+
+
+def sign_of(sense: Sense) -> float:
+    """The factor that turns a value into a score, of which larger is better."""
+    return 1.0 if sense == "max" else -1.0
 
 
 def _lists_choices(alphabet: object) -> bool:

@@ -132,8 +132,8 @@ class Result:
         """One object of strict JSON, without the trials; an infinite value is written as text."""
         fields = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
         del fields["trials"], fields["space"]
-        fields["value"] = _strict(self.value)
-        fields["top"] = [{"value": _strict(r.value), "string": r.string} for r in self.top]
+        fields["value"] = strict(self.value)
+        fields["top"] = [{"value": strict(r.value), "string": r.string} for r in self.top]
         if self.space and self.config is not None:
             fields["config"] = self.space.stored(self.config)
             for entry, ranked in zip(fields["top"], self.top, strict=True):
@@ -145,8 +145,13 @@ class Result:
         return json.dumps(fields, default=plain, allow_nan=False)
 
 
-def _strict(value: float | None) -> float | str | None:
-    return value if value is None or math.isfinite(value) else json.dumps(value)
+def strict(value: Any) -> Any:
+    """For JSON, which lacks NaN and the infinities: those are written as text."""
+    if isinstance(value, dict):
+        return {key: strict(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [strict(item) for item in value]
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def trial_counts(result: Result) -> str:

@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Callable
 
 from edatui.core.errors import EdatuiWarning, explain
-from edatui.core.trial_table import ROW, Chunk
+from edatui.core.trial_table import Chunk
 from edatui.engine.frame_buffer import FrameBuffer
 from edatui.engine.totals import RunTotals
+from edatui.session.chunks import pieces_of
 from edatui.session.reader import Session
 from edatui.session.records import Frame, Progress, Standing, State
 from edatui.session.writer import Update, Writer
@@ -20,8 +21,6 @@ _OVERDUE_SECONDS = 0.4
 _HEARTBEAT_SECONDS = 5.0
 #: Long strings make commits slow; they then come this many times their cost apart.
 _REST = 5
-#: Trials are stored in chunks of about this size, unpacked.
-_CHUNK_BYTES = 2**20
 
 
 class Recorder:
@@ -85,9 +84,7 @@ class Recorder:
     def _new_trials(self) -> list[Chunk]:
         table = self._totals.table
         first, self._saved_rows = self._saved_rows, len(table)
-        size = max(_CHUNK_BYTES // (table.n + ROW.itemsize), 1)
-        starts = range(first, self._saved_rows, size)
-        return [table.chunk(start, min(start + size, self._saved_rows)) for start in starts]
+        return pieces_of(table, first, self._saved_rows)
 
     def _news(self, standing: Standing | None, trials: list[Chunk]) -> Update:
         frames, dropped, best_frame = self.frames.take()

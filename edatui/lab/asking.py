@@ -44,7 +44,7 @@ class Asker:
         self._method = self._name = algorithm.spec().partition(":")[0]
         door, _ = new_record(DOOR)
         door["n"], door["costly"] = layout.alphabet.size, True
-        door["sign"] = 1.0 if shared.header.sense == "max" else -1.0
+        door["sign"] = shared.header.sign
         self._trials = Trials(self.table, layout, door, violation, self._set_method, selection)
         self._pictured_rows, self._picture_due = 0, 0.0
 

@@ -95,8 +95,7 @@ class Optimizer:
         self._space = own = opening.space_of(shape, header)
         self._layout = own.layout if own else Layout.plain(header.alphabet)
         self._rule = rule and Call(rule, is_constraint=True, decode=own.decode if own else None)
-        self._sign = 1.0 if header.sense == "max" else -1.0
-        self._measured = Measured(self._shared.table, self._sign)
+        self._measured = Measured(self._shared.table, header.sign)
         self._asker: Asker | None = None
         if algorithm is not None or selection is not None:
             self._method = opening.method_for(header, options, self._registry())
@@ -270,7 +269,7 @@ class Optimizer:
 
     def _catch_up(self) -> None:
         if self._measured.table is not self._shared.table:
-            self._measured = Measured(self._shared.table, self._sign)
+            self._measured = Measured(self._shared.table, self.header.sign)
         self._measured.catch_up()
 
     def _trials(self, chunk: Chunk) -> list[Trial]:

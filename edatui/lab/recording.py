@@ -14,12 +14,11 @@ from edatui.engine.estimate import Estimate
 from edatui.lab.measured import Finished, Measured
 from edatui.lab.news import News
 from edatui.lab.shared import SharedSession
+from edatui.session.chunks import pieces_of
 from edatui.session.records import Frame, Standing
 
 #: Telling makes a frame once the evaluations have grown by this factor since the last.
 _FRAME_GROWTH = 1.03
-#: Trials are stored in pieces of about this size, unpacked.
-_PIECE_BYTES = 2**20
 
 
 def record_asked(
@@ -61,9 +60,7 @@ def record_told(
     is_due = shared.last_frame is not None and at > shared.last_frame * _FRAME_GROWTH
     if is_due and (last := shared.session.frame_at(at)):
         frames = [_frame(shared, at, standing, last.picture, feasible)]
-    size = max(_PIECE_BYTES // (shared.header.n + ROW.itemsize), 1)
-    first = len(shared.table) - len(chunk)
-    pieces = [shared.table.chunk(row, row + size) for row in range(first, len(shared.table), size)]
+    pieces = pieces_of(shared.table, len(shared.table) - len(chunk), len(shared.table))
     failures = sum(math.isnan(one.value) for one in finished if one.turn)
     update = {"standing": standing, "improvements": improvements, "frames": frames}
     shared.write(
@@ -93,7 +90,7 @@ def _change(old: Standing, new: Standing, at: int) -> list[tuple[int, float]]:
 
 
 def _improvements(shared: SharedSession, news: list[Finished]) -> list[tuple[int, float]]:
-    sign, at = 1.0 if shared.header.sense == "max" else -1.0, shared.progress.evaluations
+    sign, at = shared.header.sign, shared.progress.evaluations
     best = max((sign * value for value in shared.standing.values), default=-math.inf)
     found = {}
     for one in news:

@@ -6,10 +6,12 @@ import numpy as np
 
 from edatui.core.arrays import Ints, Strings
 from edatui.core.limits import MAX_CELLS
-from edatui.core.trial_table import ROW, Chunk
+from edatui.core.trial_table import ROW, Chunk, TrialTable
 from edatui.session.codec import pack, unpack
 from edatui.session.records import Record, check_strings
 
+#: Trials are stored in pieces of about this size, unpacked.
+_PIECE_BYTES = 2**20
 #: Stored as the step from the row before, which is nearly always 1.
 _COUNTERS = ("id", "turn")
 #: The last moment that a date can show.
@@ -20,6 +22,12 @@ class _Details(Record):
     methods: list[str]
     errors: dict[int, str]
     measured: dict[int, dict[str, int | float]]
+
+
+def pieces_of(table: TrialTable, first: int, stop: int) -> list[Chunk]:
+    """These rows, in pieces that make one blob each."""
+    size = max(_PIECE_BYTES // (table.n + ROW.itemsize), 1)
+    return [table.chunk(row, min(row + size, stop)) for row in range(first, stop, size)]
 
 
 def pack_chunk(chunk: Chunk) -> bytes:

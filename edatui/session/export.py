@@ -2,7 +2,6 @@
 
 import csv
 import json
-import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TextIO
 
@@ -11,6 +10,7 @@ import numpy as np
 from edatui.core.arrays import Array
 from edatui.core.measurements.cells import cell_writer
 from edatui.core.picture import plain
+from edatui.core.result import strict
 from edatui.core.space.space import Space
 from edatui.core.text import format_string, inert, printable
 from edatui.session.reader import Session
@@ -150,15 +150,6 @@ def write_json(session: Session, tables: Iterable[Table], stream: TextIO) -> Non
         stream.write(f',\n"{table}": [')
         for index, row in enumerate(TABLES[table](session)):
             stream.write(",\n" if index else "\n")
-            stream.write(json.dumps(_strict(row), default=plain, allow_nan=False))
+            stream.write(json.dumps(strict(row), default=plain, allow_nan=False))
         stream.write("]")
     stream.write("}\n")
-
-
-def _strict(value: Any) -> Any:
-    """As in a result, a number that JSON lacks is written as text."""
-    if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_strict(item) for item in value]
-    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -50,7 +50,7 @@ def result_of(
         noisy=progress.noisy,
         samples=standing.samples,
         top=top,
-        trials=TrialRows(trials, space, 1.0 if header.sense == "max" else -1.0),
+        trials=TrialRows(trials, space, header.sign),
         seconds=progress.seconds,
         stop=progress.stop or ("open" if progress.state == "open" else "interrupted"),
         error=progress.error,

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from edatui.core.arrays import Array, Floats, Ints, Strings
 from edatui.core.limits import MAX_CELLS, MAX_POSITIONS, MAX_SYMBOLS
-from edatui.core.objective import Sense
+from edatui.core.objective import Sense, sign_of
 from edatui.core.picture import Picture, unflatten
 from edatui.core.result import Stop
 from edatui.core.space.space import Space
@@ -99,6 +99,10 @@ class Header(Record):
     @property
     def n(self) -> int:
         return self.alphabet.size
+
+    @property
+    def sign(self) -> float:
+        return sign_of(self.sense)
 
     @property
     def parts(self) -> list[list[int]]:

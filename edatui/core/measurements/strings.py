@@ -107,8 +107,7 @@ class PositionColumns:
         self, table: Table, found: Mapping[str, int], rows: Sequence[Row], numbers: Numbers
     ) -> Strings:
         strings = np.empty((len(rows), self._alphabet.size), np.int8)
-        names = max(self._namings, key=lambda names: len(found.keys() & names))
-        if "string" in found and "string" not in names:
+        if (names := self._naming(found)) is None:
             for at, row in enumerate(rows):
                 strings[at] = self._whole(table, row, row.cells[found["string"]])
             return strings
@@ -139,13 +138,18 @@ class PositionColumns:
         """Each row that does not hold its string, with a column that shows it and its value."""
         if not found.keys() & self.names:
             return
-        names = max(self._namings, key=lambda names: len(found.keys() & names))
+        names = self._naming(found)
         read = self.read(table, found, rows, numbers)
         for at, position in np.argwhere(read != strings).tolist():
-            if "string" in found and "string" not in names:
+            if names is None:
                 yield rows[at], "string", shortened(format_string(strings[at]))
             else:
                 yield rows[at], names[position], str(strings[at, position])
+
+    def _naming(self, found: Mapping[str, int]) -> list[str] | None:
+        """The positions' columns; None where the column `string` holds them all."""
+        names = max(self._namings, key=lambda names: len(found.keys() & names))
+        return None if "string" in found and "string" not in names else names
 
     def _whole(self, table: Table, row: Row, cell: Any) -> Ints:
         is_list = np.iterable(cell) and isinstance(cell, list | tuple | np.ndarray)

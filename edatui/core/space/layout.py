@@ -101,7 +101,7 @@ class Layout:
         if self.placement:
             blocks = self.placement.blocks
             return count_configurations(blocks, _parents_first(blocks))
-        count = _capped_product(self.sizes)
+        count = capped_product(self.sizes)
         return count if count <= MAX_COUNT else None
 
     @cached_property
@@ -110,7 +110,7 @@ class Layout:
         if not (self._tables and self.placement):
             return True
         if self.count is not None:
-            return self.count == _capped_product(self.alphabet)
+            return self.count == capped_product(self.alphabet)
         has_surplus = any(numbers.surplus for numbers in self.placement.numbers)
         return not (has_surplus or self.placement.bounds_a_subset or self.conditions)
 
@@ -178,6 +178,6 @@ def _parents_first(blocks: Sequence[Block]) -> list[int]:
     return list(graphlib.TopologicalSorter(parents).static_order())
 
 
-def _capped_product(sizes: Ints) -> int:
+def capped_product(sizes: Ints) -> int:
     """The product, or some number above MAX_COUNT if it is."""
     return int(math.prod(sizes[sizes > 1][:64].tolist()))

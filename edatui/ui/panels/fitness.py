@@ -145,7 +145,7 @@ def _value_axis(scene: Scene, values: Floats) -> tuple[Axis, str]:
         return Axis.around(values, np.asarray), ""
     if target is None and values.min() > 0:
         return Axis.around(values, lambda v: np.log10(np.maximum(v, values.min())), 1), "log"
-    sign = 1 if scene.track.header.sense == "max" else -1
+    sign = int(scene.track.header.sign)
     goal = sign * (sign * values).max() if target is None else target
     gaps = sign * (goal - values)
     floor = gaps[gaps > 0].min(initial=np.inf) / 3 if (gaps > 0).any() else 1.0
