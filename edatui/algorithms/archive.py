@@ -46,9 +46,8 @@ class Archive:
         """
         self._add(*new)
         rows = self._contenders
-        if self._count <= _ALWAYS_WEIGHED or self._count >= self._count_when_weighed * (
-            1 + _REGROWTH
-        ):
+        has_grown = self._count >= self._count_when_weighed * (1 + _REGROWTH)
+        if self._count <= _ALWAYS_WEIGHED or has_grown:
             rows, self._count_when_weighed = np.arange(self._count), self._count
         scores = self._scores[rows]
         weights = self._search.weights(scores)

@@ -18,6 +18,8 @@ FEASIBLE_FLOOR = -(2.0**1009)
 INFEASIBLE = -(2.0**1010)
 VALUELESS = -(2.0**1012)
 UNEVALUATED = -(2.0**1013)
+#: The logarithm of any float is below this, so a violation at most doubles INFEASIBLE.
+VIOLATION_SCALE = 1024
 
 
 class Status(enum.IntEnum):
@@ -53,7 +55,7 @@ _INTEGERS = (
     "review_at",  # the count at which `on_review` is due
     "costly",  # repeats and infeasible strings cost nothing
     "noisy",
-    "prepaid",  # under noise, the cache holds earlier measurements, which answer once each
+    "has_earlier",  # under noise, the cache holds earlier measurements, which answer once each
     "unseen",  # strings that are left, where they can be counted; else negative
     "idle",  # strings asked for since the last one that was paid for
     "valueless",
@@ -96,7 +98,9 @@ DOOR = np.dtype([(f, np.int64) for f in _INTEGERS] + [(f, np.float64) for f in _
 def violations_of(scores: Floats) -> Floats:
     """By how much each score's string broke the constraint; NaN for any other kind of score."""
     broke = (scores > VALUELESS) & (scores < FEASIBLE_FLOOR)
-    return np.asarray(np.expm1((np.where(broke, scores, np.nan) / INFEASIBLE - 1) * 1024))
+    return np.asarray(
+        np.expm1((np.where(broke, scores, np.nan) / INFEASIBLE - 1) * VIOLATION_SCALE)
+    )
 
 
 def new_record(dtype: np.dtype[np.void]) -> tuple[Record, int]:

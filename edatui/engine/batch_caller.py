@@ -29,6 +29,9 @@ _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 5.0
 #: With fewer calls than this, a run says nothing of whether its workers had work.
 _FEWEST_CALLS = 10
+#: A first climb asks for single strings, whatever comes after it. So the warning of idle workers
+#: waits for this many for each position, and a few more.
+_CLIMB_SWEEPS, _CLIMB_SLACK = 3, 20
 
 
 @dataclass(slots=True, eq=False)
@@ -56,8 +59,8 @@ class BatchCaller(ObjectiveCaller):
         #: The search's calls that it has not yet been given, by turn; and those it gets next.
         self._open: dict[int, Request] = {}
         self._next: deque[Request] = deque()
-        # A climb's first sweep asks for single strings, whatever comes after it.
-        self._singles_left = 3 * plan.objective.n + 20
+        #: Single strings until that warning; -1 once it has been given, or a batch has been seen.
+        self._singles_left = _CLIMB_SWEEPS * plan.objective.n + _CLIMB_SLACK
         self._stopping = False
 
     def connect(self) -> None:
@@ -68,10 +71,8 @@ class BatchCaller(ObjectiveCaller):
             task = dataclasses.replace(self._call, decode=None)
             if (timeout := options.timeout) and isinstance(task.function, Command):
                 program = dataclasses.replace(task.function, timeout=timeout)
-                task, timeout = (
-                    dataclasses.replace(task, function=program),
-                    timeout + _GRACE_SECONDS,
-                )
+                task = dataclasses.replace(task, function=program)
+                timeout += _GRACE_SECONDS
             self._workers = start_workers(task, options.workers, options.scheduler, timeout)
             while not self._workers.ready:
                 self._pace.check_in()
@@ -189,13 +190,13 @@ class BatchCaller(ObjectiveCaller):
             for one in job:
                 self._send([one])
             return
-        timed_out = outcomes is JobFailure.TIMED_OUT
         if isinstance(outcomes, JobFailure):
+            timed_out = outcomes is JobFailure.TIMED_OUT
             seconds = (self._plan.options.timeout or 0) if timed_out else 0.0
-            outcomes = [Outcome(math.nan, time.time() - seconds, seconds, outcomes.value)] * len(
-                job
-            )
+            failure = Outcome(math.nan, time.time() - seconds, seconds, outcomes.value)
+            outcomes = [failure] * len(job)
         for one, outcome in zip(job, outcomes, strict=True):
+            # A program that its own worker has timed out says so in the same words.
             fatal = not (outcome.error or "").startswith(JobFailure.TIMED_OUT.value)
             one.result = self._add(one.id, one.turn, one.string, one.method, outcome, fatal)
 

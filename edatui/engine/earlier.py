@@ -15,6 +15,8 @@ from edatui.session.records import Start
 MOST_STARTING_STRINGS = 1000
 #: Under noise, a value has changed if it moved by this many times the range of all values.
 _NOISY_RANGES = 2
+#: Few rows are repeats, so the best distinct strings lie among this many times as many rows.
+_REPEAT_MARGIN = 10
 
 
 def has_changed(old: float, new: float, spread: float, noisy: bool) -> bool:
@@ -53,23 +55,21 @@ class EarlierTrials:
             telling = telling_rows(self.strings[self.stale], self._scores[self.stale])
             self._probes = self._distinct(np.concatenate([self._probes, self.stale[telling]]))
         # A failure that has been tried again since needs no third try.
-        later = (
-            {self.strings[row].tobytes() for row in rows[~retried & (rows >= start.void_rows)]}
-            if retried.any()
-            else set()
+        failures = self._not_among(
+            rows[retried & (rows < start.retry_rows)], rows[~retried & (rows >= start.void_rows)]
         )
-        again = [
-            row
-            for row in rows[retried & (rows < start.retry_rows)]
-            if self.strings[row].tobytes() not in later
-        ]
-        wanted = np.concatenate([self._probes, np.array(again, np.int64)])
+        wanted = np.concatenate([self._probes, failures])
         #: The strings to evaluate before the search: the probes, and then the failures.
         self.again: Strings = self.strings[self._distinct(wanted)]
 
     @staticmethod
     def _failures_last(chosen: Bools, failed: Bools) -> Ints:
         return np.concatenate([np.flatnonzero(chosen & ~failed), np.flatnonzero(chosen & failed)])
+
+    def _not_among(self, rows: Ints, others: Ints) -> Ints:
+        """Those of `rows` whose string none of `others` has."""
+        taken = {self.strings[row].tobytes() for row in others} if rows.size else set()
+        return np.array([row for row in rows if self.strings[row].tobytes() not in taken], np.int64)
 
     def _distinct(self, rows: Ints) -> Ints:
         first: dict[bytes, int] = {}
@@ -80,8 +80,7 @@ class EarlierTrials:
     def _best_distinct(self, rows: Ints, count: int) -> Ints:
         rows = rows[self._scores[rows] > -np.inf]
         ranked = rows[np.argsort(-self._scores[rows], kind="stable")]
-        # Few rows are repeats, so a margin finds enough without looking at them all.
-        return self._distinct(ranked[: 10 * count + MOST_STARTING_STRINGS])[:count]
+        return self._distinct(ranked[: _REPEAT_MARGIN * count + MOST_STARTING_STRINGS])[:count]
 
     def stale_hold(self, scores: Floats) -> bool:
         """Whether the stale rows still hold, given the scores of `again`."""

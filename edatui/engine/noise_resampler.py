@@ -23,6 +23,9 @@ _GROWTH = 1 / 3
 _TARGET_DRAWS = 20
 #: The chance that one review takes a string that is no better for better than the user's own.
 _BASELINE_DOUBT = 0.01
+#: A race scales its scores down, and gives a failure and an infinity this size, so that its
+#: _MOST_DRAWS add up without overflow.
+_SCALE, _EXTREME = 1024, 1e305
 
 
 def reserve_for(budget: int) -> int:
@@ -163,10 +166,8 @@ class NoiseResampler:
         while len(field) > 1 and draws >= len(field):
             each = max(draws // math.ceil(math.log2(len(field))) // len(field), 1)
             draws -= each * len(field)
-            # Scaled down, so that huge values and failures add up without overflow.
-            totals += np.nan_to_num(self._draw(field, each) / 1024, nan=-1e305, posinf=1e305).sum(
-                axis=1
-            )
+            scores = self._draw(field, each) / _SCALE
+            totals += np.nan_to_num(scores, nan=-_EXTREME, posinf=_EXTREME).sum(axis=1)
             better = np.argsort(-totals, kind="stable")[: math.ceil(len(field) / 2)]
             field, totals = [field[i] for i in better], totals[better]
         return field[0]

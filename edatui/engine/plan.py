@@ -135,9 +135,7 @@ class Plan:
             code_digest=self.code_digest if recorded else None,
             reports_last_groups=self.algorithm.reports_last_groups,
             space_record=space.to_record() if space and recorded else None,
-            space_has_objects=any(d.has_objects for d in space.domains.values())
-            if space
-            else False,
+            space_has_objects=space is not None and space.has_objects,
             labels=None if space or objective.labels is None else list(map(str, objective.labels)),
             alphabet=objective.sizes.astype(np.uint8),
             initial=self.initial,
@@ -167,9 +165,17 @@ class Plan:
         """The algorithm's side of the run, starting from the initial and the `earlier` strings."""
         objective = self.objective
         initial = self.initial if earlier is None else np.concatenate([self.initial, earlier])
-        given = self.selection, initial, self._parts_for_algorithm, objective.layout, trials
         return Search(
-            door, objective.sizes.copy(), self.seed, *given, self.options.batch or 1, dispatcher
+            door,
+            objective.sizes.copy(),
+            self.seed,
+            selection=self.selection,
+            initial=initial,
+            parts=self._parts_for_algorithm,
+            layout=objective.layout,
+            trials=trials,
+            batch=self.options.batch or 1,
+            dispatcher=dispatcher,
         )
 
     @cached_property

@@ -234,6 +234,7 @@ class Run:
         if failure and not self._pace.interrupted and signals.raised_by_handler(failure):
             self.raised = failure
         if evaluator.status == Status.RAISED:
+            # The call that raised, and the one that shows why.
             self.totals.lost_calls += 2
             return failures.compiled_failure(self.plan, evaluator.string)
         return failures.invalid_string(self.plan) if evaluator.status == Status.INVALID else None

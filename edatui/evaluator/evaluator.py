@@ -81,7 +81,7 @@ class Evaluator:
         self._cache = EvaluationCache(count) if count or self.door["costly"] else None
         self._set(cache=self._cache.address if self._cache else 0, unseen=count or -1)
         self._set(evaluations=evaluations, noisy=noisy, worst_score=np.inf)
-        self._set(claimed=0, idle=0, valueless=0, prepaid=0, gain_at=0, patience=NO_BUDGET)
+        self._set(claimed=0, idle=0, valueless=0, has_earlier=0, gain_at=0, patience=NO_BUDGET)
         self.top.clear()
         if self.status == Status.DIVERGED:
             self.door["status"] = Status.RUNNING
@@ -162,7 +162,7 @@ class Evaluator:
         """Take in earlier measurements, as `scoring.learn_rows` does."""
         noisy, self.door["noisy"] = self.noisy, False
         scoring.learn_rows(self.door, np.ascontiguousarray(strings), values, found_at)
-        self._set(noisy=noisy, prepaid=noisy)
+        self._set(noisy=noisy, has_earlier=noisy)
 
     def claim(self, strings: Strings) -> tuple[Strings, Array]:
         """The first rows that the budget has room for, in canonical form, and their claims."""
@@ -178,9 +178,8 @@ class Evaluator:
 
     def review_if_due(self) -> None:
         """After `settle`, what `evaluate` does by itself."""
-        if (review := self._callbacks.get("on_review")) and self.evaluations >= self.door[
-            "review_at"
-        ]:
+        review = self._callbacks.get("on_review")
+        if review and self.evaluations >= self.door["review_at"]:
             review.call()
 
     def share_batches(self, start: Callable[[Strings], None]) -> None:

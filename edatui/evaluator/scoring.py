@@ -16,6 +16,7 @@ from edatui.core.door import (
     INFEASIBLE,
     UNEVALUATED,
     VALUELESS,
+    VIOLATION_SCALE,
     Status,
     stopped,
 )
@@ -54,7 +55,7 @@ def score_of(value: float, sign: float) -> float:
 
 @inline_kernel
 def score_of_violation(violation: float) -> float:
-    return INFEASIBLE * (1 + math.log1p(violation) / 1024)
+    return INFEASIBLE * (1 + math.log1p(violation) / VIOLATION_SCALE)
 
 
 @inline_kernel
@@ -143,7 +144,7 @@ def _admitted(door: Record, string: int) -> int:
 def _claim(door: Record, string: int) -> tuple[int, int, float]:
     """What a string needs, its entry in the cache if it has one, and the need's number."""
     at = 0
-    if door.cache and (door.prepaid or not door.noisy):
+    if door.cache and (door.has_earlier or not door.noisy):
         cache = record_at(door.cache, CACHE)
         if not door.claimed:
             empty_if_full(cache)

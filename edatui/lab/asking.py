@@ -70,7 +70,7 @@ class Asker:
         if trials.noisy:
             first = shared.next_id - 1
             repeats = int((first + count) * SHARE) - int(first * SHARE)
-            left = add(self._leaders(repeats, means()), REPEAT) if repeats else left
+            left = add(self._best_by_mean(repeats, means()), REPEAT) if repeats else left
         if left:
             with self._naming_the_algorithm():
                 strings = self._usable(self._algorithm.propose(trials, left, rng), rng)
@@ -78,10 +78,10 @@ class Asker:
         if left:
             left = add(new_strings(trials, left, rng), "random")
         if left and trials.noisy:
-            add(self._leaders(left, means()), REPEAT)
+            add(self._best_by_mean(left, means()), REPEAT)
         return groups
 
-    def _leaders(self, count: int, means: dict[bytes, Estimate]) -> Strings:
+    def _best_by_mean(self, count: int, means: dict[bytes, Estimate]) -> Strings:
         """The strings with the best means, to be measured again: those may have been luck."""
         pending = set(map(bytes, self._trials.pending))
         ranked = sorted((key for key in means if key not in pending), key=lambda k: -means[k].mean)

@@ -12,8 +12,8 @@ from edatui.core.space.values import is_rounded
 from edatui.core.text import format_value
 from edatui.core.trial_table import KNOWN, REPEAT, ROW, Chunk
 from edatui.engine.estimate import differ
-from edatui.lab.measured import Finished, Measured, was_retold
 from edatui.lab.shared import SharedSession
+from edatui.lab.trial_index import Finished, TrialIndex, was_retold
 
 _IF_NOISY = "If values are noisy, say so with --noisy (noisy=True), and each one counts"
 
@@ -53,8 +53,8 @@ class Told:
 class News:
     """Sorts entries, and changes nothing of the session. A bad one raises InputError."""
 
-    def __init__(self, shared: SharedSession, measured: Measured, noisy: bool) -> None:
-        self._measured, self._untold = measured, shared.table.untold
+    def __init__(self, shared: SharedSession, index: TrialIndex, noisy: bool) -> None:
+        self._index, self._untold = index, shared.table.untold
         self._next_id, self.evaluations = shared.next_id, shared.progress.evaluations
         self._open = {id: at for at, id in enumerate(self._untold.rows["id"].tolist())}
         self._was_noisy = self.noisy = noisy
@@ -63,13 +63,13 @@ class News:
         self._by_id: dict[int, Finished] = {}
         self._by_string: dict[bytes, list[Finished]] = {}
         self._matched: set[int] = set()
-        self._spread = measured.spread
+        self._spread = index.spread
 
     def string_of(self, id: int) -> Strings | None:
         if id in self._open:
             string: Strings = self._untold.strings[self._open[id]]
             return string
-        finished = self._measured.by_id.get(id)
+        finished = self._index.by_id.get(id)
         return np.frombuffer(finished.string, np.int8) if finished else None
 
     def take(self, entries: list[Entry]) -> None:
@@ -86,7 +86,7 @@ class News:
                 self._take_by_string(entry, waiting.get(entry.string, []))
 
     def _take_by_id(self, id: int, entry: Entry) -> None:
-        first = self._by_id.get(id) or self._measured.by_id.get(id)
+        first = self._by_id.get(id) or self._index.by_id.get(id)
         if first is None and id not in self._open:
             raise InputError(f"{entry.place}there is no trial {id}")
         if entry.is_blank:
@@ -107,7 +107,7 @@ class News:
 
     def _take_by_string(self, entry: Entry, waiting: list[int]) -> None:
         # Each stored trial answers for one row, so that equal replicates in a table all count.
-        stored = self._measured.by_string.get(entry.string, [])
+        stored = self._index.by_string.get(entry.string, [])
         same = [one for one in stored if one.id not in self._matched and self._agrees(one, entry)]
         if entry.is_blank and waiting:
             self.told.blank += 1
@@ -133,10 +133,10 @@ class News:
             )
 
     def _draws(self, string: bytes) -> list[Finished]:
-        return self._measured.by_string.get(string, []) + self._by_string.get(string, [])
+        return self._index.by_string.get(string, []) + self._by_string.get(string, [])
 
     def _agrees(self, one: Finished, entry: Entry) -> bool:
-        value = self._measured.or_nan(entry.value)
+        value = self._index.or_nan(entry.value)
         if math.isnan(value) or math.isnan(one.value):
             return math.isnan(value) and math.isnan(one.value)
         return one.value == value or is_rounded(value, one.value)
@@ -154,7 +154,7 @@ class News:
     def _add(
         self, id: int, string: bytes, entry: Entry, method: str, started: float = math.nan
     ) -> None:
-        is_known, value = method == KNOWN, self._measured.or_nan(entry.value)
+        is_known, value = method == KNOWN, self._index.or_nan(entry.value)
         self.evaluations += not is_known
         turn, is_retold = 0 if is_known else self.evaluations, was_retold(method, started)
         one = Finished(id, string, value, turn, is_retold)

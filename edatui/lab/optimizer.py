@@ -25,9 +25,9 @@ from edatui.engine.given import string_of
 from edatui.engine.options import Options
 from edatui.lab import opening
 from edatui.lab.entries import entries_of, entry_of, id_of
-from edatui.lab.measured import Finished, Measured
 from edatui.lab.news import News, Told
 from edatui.lab.recording import record_asked, record_rules, record_told
+from edatui.lab.trial_index import Finished, TrialIndex
 from edatui.registry.catalog import Registry, default_registry
 from edatui.registry.spec import build_options
 from edatui.session.outcome import result_of
@@ -95,7 +95,7 @@ class Optimizer:
         self._space = own = opening.space_of(shape, header)
         self._layout = own.layout if own else Layout.plain(header.alphabet)
         self._rule = rule and Call(rule, is_constraint=True, decode=own.decode if own else None)
-        self._measured = Measured(self._shared.table, header.sign)
+        self._index = TrialIndex(self._shared.table, header.sign)
         self._asker: Asker | None = None
         if algorithm is not None or selection is not None:
             self._method = opening.method_for(header, options, self._registry())
@@ -127,7 +127,7 @@ class Optimizer:
             groups = self._asker.propose(
                 int(count),
                 method.header.seed,
-                lambda: self._measured.feasible_means(shared.progress.infeasible),
+                lambda: self._index.feasible_means(shared.progress.infeasible),
             )
             asked = record_asked(shared, groups, self._asker.picture())
         if len(asked) < count:
@@ -176,7 +176,7 @@ class Optimizer:
         with self._changing():
             untold = self._shared.table.untold
             for id in set(wanted).difference(untold.rows["id"].tolist()):
-                has_result = id in self._measured.by_id
+                has_result = id in self._index.by_id
                 raise InputError(
                     f"trial {id} has its result already"
                     if has_result
@@ -268,9 +268,9 @@ class Optimizer:
             yield
 
     def _catch_up(self) -> None:
-        if self._measured.table is not self._shared.table:
-            self._measured = Measured(self._shared.table, self.header.sign)
-        self._measured.catch_up()
+        if self._index.table is not self._shared.table:
+            self._index = TrialIndex(self._shared.table, self.header.sign)
+        self._index.catch_up()
 
     def _trials(self, chunk: Chunk) -> list[Trial]:
         space, strings = self._space, chunk.strings.astype(np.int64)
@@ -280,7 +280,7 @@ class Optimizer:
         ]
 
     def _news(self) -> News:
-        return News(self._shared, self._measured, self._shared.progress.noisy)
+        return News(self._shared, self._index, self._shared.progress.noisy)
 
     def _take_table(self, table: Any, value: str, by_id: bool, records: bool = True) -> Told:
         shape = self._space or self._layout.alphabet
@@ -301,7 +301,7 @@ class Optimizer:
         infeasible = progress.infeasible
         if self._rule:
             infeasible = (infeasible or []) + self._infeasible(finished)
-        record_told(self._shared, self._measured, news, infeasible)
+        record_told(self._shared, self._index, news, infeasible)
         if news.noisy and not progress.noisy:
             message = "one configuration has two values, so values are taken as noisy from now on"
             warnings.warn(message, EdatuiWarning, stacklevel=3)
@@ -311,9 +311,9 @@ class Optimizer:
             progress = self._shared.progress
             noisy, infeasible = progress.noisy or self._options.noisy, progress.infeasible
             if self._rule:
-                infeasible = self._infeasible(self._measured.by_id.values())
+                infeasible = self._infeasible(self._index.by_id.values())
             if (noisy, infeasible) != (progress.noisy, progress.infeasible):
-                record_rules(self._shared, self._measured, noisy, infeasible)
+                record_rules(self._shared, self._index, noisy, infeasible)
 
     def _require_rule(self) -> None:
         if self._shared.progress.infeasible is not None and not self._rule:

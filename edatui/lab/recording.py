@@ -11,9 +11,9 @@ from edatui.core.arrays import Strings
 from edatui.core.picture import Picture
 from edatui.core.trial_table import ROW, Chunk
 from edatui.engine.estimate import Estimate
-from edatui.lab.measured import Finished, Measured
 from edatui.lab.news import News
 from edatui.lab.shared import SharedSession
+from edatui.lab.trial_index import Finished, TrialIndex
 from edatui.session.chunks import pieces_of
 from edatui.session.records import Frame, Standing
 
@@ -43,18 +43,18 @@ def record_asked(
 
 
 def record_told(
-    shared: SharedSession, measured: Measured, news: News, infeasible: list[int] | None
+    shared: SharedSession, index: TrialIndex, news: News, infeasible: list[int] | None
 ) -> None:
     """`infeasible` holds the ids of all trials that break the constraint, new ones included."""
     chunk, before, at = news.chunk(), shared.progress, news.evaluations
     shared.add(chunk)
-    finished, barred = measured.catch_up(), set(infeasible or ())
+    finished, barred = index.catch_up(), set(infeasible or ())
     feasible = [one for one in finished if one.id not in barred]
     if news.noisy:
-        standing = measured.noisy_standing(infeasible)
+        standing = index.noisy_standing(infeasible)
         improvements = _change(shared.standing, standing, at)
     else:
-        standing = measured.standing(shared.standing, feasible)
+        standing = index.standing(shared.standing, feasible)
         improvements = _improvements(shared, feasible)
     frames = []
     is_due = shared.last_frame is not None and at > shared.last_frame * _FRAME_GROWTH
@@ -73,12 +73,12 @@ def record_told(
 
 
 def record_rules(
-    shared: SharedSession, measured: Measured, noisy: bool, infeasible: list[int] | None
+    shared: SharedSession, index: TrialIndex, noisy: bool, infeasible: list[int] | None
 ) -> None:
     """Rank all trials again, since they have turned out noisy or the constraint is another."""
     barred = set(infeasible or ())
-    feasible = [one for one in measured.by_id.values() if one.id not in barred]
-    standing = measured.noisy_standing(infeasible) if noisy else measured.standing(None, feasible)
+    feasible = [one for one in index.by_id.values() if one.id not in barred]
+    standing = index.noisy_standing(infeasible) if noisy else index.standing(None, feasible)
     improvements = _change(shared.standing, standing, shared.progress.evaluations)
     update = {"standing": standing, "improvements": improvements}
     shared.write(update, noisy=noisy, infeasible=infeasible)

@@ -199,7 +199,7 @@ def test_noise_gives_a_mean_and_not_the_luckiest_draw():
     assert result.value_error == pytest.approx(np.std([5, 6, 7, 6.5], ddof=1) / 2)
 
 
-def test_under_noise_the_leaders_are_measured_again():
+def test_under_noise_the_best_are_measured_again():
     rng, lab = np.random.default_rng(0), make(noisy=True)
     work(lab, lambda config: crop(config) + rng.normal(), 12, 16)
     result = lab.result

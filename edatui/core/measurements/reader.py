@@ -16,7 +16,7 @@ from edatui.core.space.space import TRIAL_COLUMNS, Space
 from edatui.core.text import without_guard
 from edatui.core.trial_rows import FAILED, GIVEN_UP, PENDING
 
-# What pandas calls an index that it saved, and the journal's own count.
+# What pandas calls an index that it saved, and the count in an exported `journal` table.
 _COUNTERS = re.compile(r"|unnamed: [0-9]+|call")
 #: In place of a value, these say that it was measured and there is none.
 _FAILURES = (FAILED, "fail", "nan")

@@ -149,6 +149,11 @@ class Space:
         """The same space, coded on positions of two symbols."""
         return self if self._bits else Space(self.domains, self._whens, bits=True)
 
+    @property
+    def has_objects(self) -> bool:
+        """Whether `to_record` holds only the text of some choices."""
+        return any(domain.has_objects for domain in self.domains.values())
+
     def is_conditional(self, name: str) -> bool:
         return bool(self._whens[name])
 

@@ -32,7 +32,7 @@ def was_retold(method: str, started: float) -> bool:
     return method == REPEAT and math.isnan(started)
 
 
-class Measured:
+class TrialIndex:
     """Follows a table as it grows."""
 
     def __init__(self, table: TrialTable, sign: float) -> None:
