@@ -1,6 +1,6 @@
 """What a worker process tells its parent: one byte for the kind, and then any pickled content."""
 
-#: The task is loaded and prepared.
+#: The task is loaded.
 READY = b"r"
 #: A job has ended; with its outcome.
 OUTCOME = b"o"

@@ -16,8 +16,7 @@ def start_workers(
 ) -> Workers:
     """Workers that each hold `task`: on the cluster at `scheduler`, or else `count` local ones.
 
-    A worker first calls `task.prepare()`, if there is one. `timeout` is for each job, and counts
-    neither that nor the time in numba's compiler.
+    `timeout` is for each job, and counts neither loading the task nor the time in numba's compiler.
     """
     if scheduler:
         return ClusterWorkers(task, scheduler, timeout)

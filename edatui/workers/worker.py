@@ -46,8 +46,6 @@ def _serve(pipe: Any) -> None:
     timed, doing = pipe.recv(), "load"
     try:
         task = unpack(pipe.recv_bytes())
-        if hasattr(task, "prepare"):
-            task.prepare()
         generators, doing = Generators(pause), "run"
         pipe.send_bytes(messages.READY)
         with on_compiling(pause) if timed else contextlib.nullcontext():

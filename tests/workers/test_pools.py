@@ -84,19 +84,22 @@ def test_jobs_start_in_order_and_those_not_begun_can_be_dropped(tmp_path):
         assert gather(workers, 1) == {20: "passed"} and workers.busy == 0
 
 
-def test_collect_does_not_wait_for_a_worker_that_prepares(where, tmp_path):
+def test_collect_does_not_wait_for_a_worker_that_loads(where, tmp_path):
     gate = Gate(tmp_path)
 
     class Task:
-        prepared = 0
+        loads = 0
 
-        def prepare(self):
+        def __getstate__(self):
+            return {"loads": self.loads}
+
+        def __setstate__(self, state):
             gate()
             time.sleep(0.6)
-            self.prepared += 1
+            self.loads = state["loads"] + 1
 
         def __call__(self, argument):
-            return self.prepared
+            return self.loads
 
     with start_workers(Task(), 1, where, timeout=0.5) as workers:
         workers.submit("a", bytes(2_000_000))
