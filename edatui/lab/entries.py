@@ -15,7 +15,9 @@ from edatui.core.space.values import brief, is_number
 from edatui.engine.calls import as_measurement
 from edatui.lab.news import Entry
 
-_IF_EARLIER = "If these are earlier measurements with ids of their own, give --earlier (use add)"
+_IF_EARLIER = (
+    "If these are earlier measurements with ids of their own, give --earlier (in Python, call add)"
+)
 
 
 def id_of(given: Any) -> int:
