@@ -19,7 +19,7 @@ def _among_the_tutorial_s_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("plugin", ["ramp.py", "cautious.py"])
+@pytest.mark.parametrize("plugin", ["ramp.py", "cautious.py", "nearby.py"])
 def test_its_plugins_pass_the_checks(plugin):
     assert sum(check.run().status == "passed" for check in checks_of(plugin)) >= 5
 
@@ -30,6 +30,14 @@ def test_its_pytest_example_passes():
     assert len(checks) == 9
     for check in checks:
         test(check)
+
+
+def test_its_proposer_can_be_asked():
+    lab = edatui.Optimizer(12, sense="max", seed=1, algorithm="nearby", plugins="nearby.py")
+    for _ in range(40):
+        for trial in lab.ask(4):
+            lab.tell(trial.id, trial.config.sum())
+    assert lab.result.value == 12
 
 
 def test_its_file_format_finds_the_cover():
