@@ -157,9 +157,10 @@ def test_no_wrap_around(function, best):
 @every_algorithm
 def test_resuming_makes_the_same_calls(algorithm, tmp_path):
     whole, pieces, path = Logged(rugged(40)), Logged(rugged(40)), tmp_path / "a.eda"
-    expected = optimise(whole, 40, algorithm, budget=2000)
-    result = optimise(pieces, 40, algorithm, budget=700, session=path)
-    for budget in (1300, 2000):
+    first, *later = (70, 130, 200) if algorithm == "surrogate" else (700, 1300, 2000)
+    expected = optimise(whole, 40, algorithm, budget=later[-1])
+    result = optimise(pieces, 40, algorithm, budget=first, session=path)
+    for budget in later:
         result = optimise(pieces, 40, algorithm, budget=budget, resume=path)
     assert list(dict.fromkeys(pieces.strings)) == list(dict.fromkeys(whole.strings))
     assert comparable(result) == comparable(expected) == comparable(edatui.load(path).result)

@@ -1,5 +1,6 @@
 """The surrogate as one of `auto`'s methods: when it leads, and when it comes back."""
 
+import sys
 from typing import Self
 
 import numpy as np
@@ -35,8 +36,11 @@ GROUP_EVIDENCE = 8.0
 MOST_PROPOSALS = 2000
 #: Elsewhere, this is about the most by which it can delay the other methods.
 MOST_UNSUITED_PROPOSALS = 220
-#: A noisy record is mostly luck, and says nothing of progress. It leads for this many trials.
-NOISY_PROPOSALS = 1000
+#: A noisy record is mostly luck. Under noise it leads for at most this many trials: throughout
+#: where it suits the space, and elsewhere while each stretch of them beats the one before.
+NOISY_PROPOSALS, NOISY_STRETCH = 1000, 100
+#: The share of pairs that the later stretch must win: a standard error above a half.
+RISING_WINS = 0.54
 #: How many of the best trials the other methods are given.
 HANDED_OVER = 64
 
@@ -55,7 +59,7 @@ class SurrogateMethod:
         is_coded = 2 * on_scales > changes.sum() or (bool(layout.subsets) and not layout.one_to_one)
         self._suits = is_small or is_coded
         self.spent = self._record_at = self._seen = 0
-        self._best = -np.inf
+        self._best, self._noisy_from = -np.inf, sys.maxsize
         self._exhausted = False
 
     @classmethod
@@ -80,11 +84,23 @@ class SurrogateMethod:
         if self._exhausted:
             return False
         if self._search.noisy:
-            return self.spent < NOISY_PROPOSALS
+            return self.spent < NOISY_PROPOSALS and (self._patient or self._is_rising())
         if self._patient:
             patience = LONG_PATIENCE if self._search.width > 1 else LEADING_PATIENCE
             return self.wants_turns and self.spent - self._record_at < patience
         return self.spent < self._opening and self.spent - self._record_at < OPENING_PATIENCE
+
+    def _is_rising(self) -> bool:
+        """Judged at the end of each stretch of its own noisy trials."""
+        scores = self._trials.scores
+        self._noisy_from = min(self._noisy_from, len(scores))
+        end = len(scores) - (len(scores) - self._noisy_from) % NOISY_STRETCH
+        if end - self._noisy_from < 2 * NOISY_STRETCH:
+            return True
+        # By ranks, which failures and huge values cannot upset.
+        both = np.nan_to_num(scores[end - 2 * NOISY_STRETCH : end], nan=-np.inf)
+        earlier, later = both.reshape(2, -1)
+        return bool((later[:, None] > earlier).mean() > RISING_WINS)
 
     @property
     def wants_turns(self) -> bool:

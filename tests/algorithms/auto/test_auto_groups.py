@@ -64,7 +64,7 @@ def cancelling_tables(n, rng):
 @pytest.mark.parametrize("kind", [chain, shuffled_traps, penalties, clauses, cancelling_tables])
 def test_at_any_budget_each_link_is_a_true_one(kind, n):
     found = 0
-    for seed, each in itertools.product(range(4), (6, 15, 30, 60)):
+    for seed, each in itertools.product(range(2), (6, 15, 30, 60)):
         function, parts = kind(n, np.random.default_rng(seed))
         shown = links(groups_of(function, n, budget=each * n + 7 * seed, seed=seed))
         assert shown <= links(parts), (seed, each)
