@@ -21,9 +21,8 @@ import time, edatui
 
 def slow(x):
     print("call", end=" ", flush=True)
-    time.sleep(0.01)
+    time.sleep(0.03)
     print("done")
-    time.sleep(0.02)
     return x.sum()
 
 edatui.maximize(sum, 300, budget=20, algorithm="random", progress=False)

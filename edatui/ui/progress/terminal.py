@@ -21,6 +21,8 @@ class TerminalBar:
         self._drawn = 0
         #: Whether the program has begun a line, which the bar must not overwrite.
         self._line_is_taken = False
+        #: The text that is to be drawn as soon as the line is free.
+        self._due = ""
         self._streams = {
             name: _SharedStream(stream, self)
             for name in ("stdout", "stderr")
@@ -30,19 +32,16 @@ class TerminalBar:
             setattr(sys, name, shared)
 
     def show(self, reading: Reading) -> None:
-        text = f"{self._bar(reading.fraction)}{reading.text}  "
         with self._lock:
-            if not self._line_is_taken:
-                # The cursor stays at the end, so what a child process prints follows legibly.
-                line = text.ljust(self._drawn)[: self._columns() - 1]
-                self._put(f"\r{line}")
-                self._drawn = len(line)
+            self._due = f"{self._bar(reading.fraction)}{reading.text}  "
+            self._draw()
 
     def close(self, last: Reading) -> None:
         for name, shared in self._streams.items():
             if getattr(sys, name) is shared:
                 setattr(sys, name, shared.stream)
         with self._lock:
+            self._due = ""
             self._erase()
 
     def write(self, stream: TextIO, text: str) -> int:
@@ -52,7 +51,16 @@ class TerminalBar:
         with self._lock:
             self._erase()
             self._line_is_taken = not text.endswith("\n")
-            return stream.write(text)
+            written = stream.write(text)
+            self._draw()
+            return written
+
+    def _draw(self) -> None:
+        if self._due and not self._line_is_taken:
+            # The cursor stays at the end, so what a child process prints follows legibly.
+            line = self._due.ljust(self._drawn)[: self._columns() - 1]
+            self._put(f"\r{line}")
+            self._drawn, self._due = len(line), ""
 
     def _bar(self, fraction: float | None) -> str:
         if fraction is None:
