@@ -20,6 +20,7 @@ class Surrogate(Proposer):
     """Learns from every trial with a Gaussian process; for objectives that are costly to call."""
 
     name = "surrogate"
+    reports_last_groups = True
 
     def memory_needed(self, alphabet: Ints) -> float:
         return 8.0 * _ROWS_HELD * alphabet.size
@@ -41,7 +42,7 @@ class Surrogate(Proposer):
         with one_blas_thread():
             view = View(symbol_chances(model), phase="following the surrogate")
             pairs, evidence = interactions(model, trials.scores)
-        view.facts = {"fit": round(model.outlook().fit, 3)}
+        view.facts = {"fit": round(model.fit(), 3)}
         _show_pairs(view, layout, pairs, evidence)
         return view
 

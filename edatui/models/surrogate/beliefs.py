@@ -4,9 +4,9 @@ import numpy as np
 
 from edatui.core.arrays import Floats, Ints
 from edatui.models.surrogate.distance import Columns
-from edatui.models.surrogate.model import SurrogateModel
+from edatui.models.surrogate.model import DOUBT, SurrogateModel
 from edatui.models.surrogate.process import Process
-from edatui.models.surrogate.warp import standardised
+from edatui.models.surrogate.warp import plain_scores
 
 #: Rows are predicted in pieces of about this many cells, which bounds the memory.
 _CELLS = 2**18
@@ -39,7 +39,7 @@ def symbol_chances(model: SurrogateModel) -> Floats:
         rows = layout.levels(strings)
         prior = 2 * (process.parameters.signal - process.parameters.varying(rows, centre))
         gains = process.varying(rows) - process.varying(best)
-        z = _evidence(process, gains, prior[:, 0], model.value.targets)
+        z = _evidence(process, gains, prior[:, 0], model.value.targets) / DOUBT**0.5
         log_odds[positions, symbols] = log_ndtr(z) - log_ndtr(-z)
     return np.asarray(softmax(log_odds, axis=1))
 
@@ -66,9 +66,7 @@ def interactions(model: SurrogateModel, scores: Floats) -> tuple[Ints, Floats]:
     signal = process.parameters.signal
     unlike = 1 - process.parameters.varying(singles, centre)[:, 0] / signal
     i, j = np.triu_indices(len(factors), 1)
-    values = scores[~np.isnan(scores)][rows]
-    finite = values[np.isfinite(values)]
-    targets = standardised(np.minimum(values, finite.max()) / (np.abs(finite).max() or 1.0))
+    targets = plain_scores(scores[~np.isnan(scores)][rows])
     effects = (ratios * unchanged * (process.inverse @ targets @ process.inverse)) @ ratios.T
     largest = np.argsort(-np.abs(effects[i, j]), kind="stable")[: 2 * _PAIRED_FACTORS]
     i, j = i[largest], j[largest]

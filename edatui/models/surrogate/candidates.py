@@ -1,7 +1,6 @@
 """The search among rows that are new and feasible, for the one that a function rates highest."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from edatui.models.surrogate.moves import Moves
 #: From rows of levels to a number for each.
 Rating = Callable[[Ints], Floats]
 
-#: A climb takes at most this many rounds, each from this many rows.
-_ROUNDS, _BEAM = 6, 1
+#: A climb takes at most this many rounds.
+_ROUNDS = 6
 #: In each round, this many rows go on from the rough rating to the exact one.
 _SHORTLIST = 16
 #: A climb ends once a round adds less than this to the rating, which is a log.
@@ -24,11 +23,6 @@ _DIGITS = 6
 _SAMPLES = (32, 256, 2048)
 #: This many descents look for a feasible row; each gives up after this many idle rounds.
 _DESCENTS, _PATIENCE = 8, 3
-
-
-class Rated(NamedTuple):
-    row: Ints
-    rating: float
 
 
 class Candidates:
@@ -43,13 +37,13 @@ class Candidates:
         self._layout, self._moves, self._rng = layout, moves, rng
         self._is_new, self._violations = is_new, violations
 
-    def climb(self, starts: Ints, rate: Callable[[Ints, Ints | None], Floats]) -> Rated | None:
-        """The best row that a beam search from `starts` meets.
+    def climb(self, starts: Ints, rate: Callable[[Ints, Ints | None], Floats]) -> Ints | None:
+        """Where steepest ascent from the best neighbour of `starts` ends.
 
         `rate(rows, anchors)` may be rough, and `rate(rows, None)` is exact.
         """
         moves, rng = self._moves, self._rng
-        best, leaps = None, starts
+        best, highest, leaps = None, -np.inf, starts
         for _ in range(_ROUNDS):
             near = [moves.neighbours(start, rng) for start in starts]
             if self._violations:
@@ -58,24 +52,22 @@ class Candidates:
             rough = rate(rows, starts).round(_DIGITS)
             shortlist = rows[self._top(rows, rough, _SHORTLIST)]
             ratings = rate(shortlist, None).round(_DIGITS)
-            top = np.argsort(-ratings, kind="stable")[:_BEAM]
-            if not top.size or (best and ratings[top[0]] <= best.rating):
+            if not len(shortlist) or (rise := ratings.max() - highest) <= 0:
                 break
-            best, last = Rated(shortlist[top[0]], ratings[top[0]]), best
-            if last and best.rating < last.rating + _LEAST_RISE:
+            best, highest = shortlist[ratings.argmax()], ratings.max()
+            if rise < _LEAST_RISE:
                 break
             order = np.argsort(-rough[: len(near[0])], kind="stable")
             leaps = moves.combined(starts[0], rows[order], rng) if order.size else rows[:0]
-            starts = shortlist[top]
+            starts = best[None]
         return best
 
-    def sample(self, rate: Rating) -> Rated | None:
+    def sample(self, rate: Rating) -> Ints | None:
         """The best of some random rows."""
         for count in _SAMPLES:
             rows = self._layout.random_levels(count, self._rng)
-            ratings = rate(rows).round(_DIGITS)
-            if top := self._top(rows, ratings, 1):
-                return Rated(rows[top[0]].copy(), ratings[top[0]])
+            if top := self._top(rows, rate(rows).round(_DIGITS), 1):
+                return np.array(rows[top[0]])
         return None
 
     def beside(self, known: Ints) -> Ints | None:

@@ -9,18 +9,19 @@ from edatui.core.space.layout import Layout
 from edatui.models.surrogate.distance import Columns
 
 #: The prior variance of the constant term, for targets of variance 1.
-CONSTANT = 1.0
+CONSTANT = 2.0
 #: The expected sum of all factors' weights: rows that differ everywhere correlate by exp(-this).
-_TOTAL_WEIGHT = 2.0
+_TOTAL_WEIGHT = 1.7
 #: An ordered factor's two weights, as multiples of an unordered factor's one.
-_ORDERED_DIFFER, _ORDERED_SQUARE = 0.37, 2.0
+_ORDERED_DIFFER, _ORDERED_SQUARE = 0.37, 4.0
 #: Beyond this many levels, a single step is expected to matter less and less.
 _FEW_LEVELS = 12
 #: The prior's standard deviations, in logs: of a weight, of all together, and of the variances.
 _WEIGHT_SPREAD, _SHARED_SPREAD, _SIGNAL_SPREAD, _NOISE_SPREAD = 0.8, 1.0, 1.5, 2.0
+#: Among many factors most matter little, so a weight's deviation grows as this power of them.
+_FEW_FACTORS, _WIDENING = 16, 0.2
 #: The noise that keeps a covariance matrix positive definite.
 _LEAST_NOISE = 1e-6
-_SPARSE = 0.0
 #: Rprop's steps, in prior standard deviations: their number, first size, growth and shrinkage.
 _STEPS, _FIRST_STEP, _GROW, _SHRINK = 10, 0.4, 1.2, 0.5
 #: No parameter goes further than this many standard deviations from the prior's mean.
@@ -60,11 +61,10 @@ class Prior:
         each = _TOTAL_WEIGHT / max(varies.sum(), 1)
         self._weights = each * np.array([differ * varies, _ORDERED_SQUARE * scaled])
         self._noise = noise
+        spread = _WEIGHT_SPREAD * max(varies.sum() / _FEW_FACTORS, 1) ** _WIDENING
         self._spreads = np.append(
-            np.full(self._weights.size, _WEIGHT_SPREAD * max(varies.sum() / 16, 1) ** _SPARSE),
-            (_SHARED_SPREAD, _SIGNAL_SPREAD, _NOISE_SPREAD),
+            np.full(self._weights.size, spread), (_SHARED_SPREAD, _SIGNAL_SPREAD, _NOISE_SPREAD)
         )
-        self.centre = self.at(np.zeros(self._spreads.size))
 
     def at(self, deviations: Floats) -> Hyperparameters:
         """The parameters that lie so many standard deviations from the prior's mean."""
@@ -73,7 +73,7 @@ class Prior:
         return Hyperparameters(weights, ratios[-2], self._noise * ratios[-1] + _LEAST_NOISE)
 
     def slope(self, deviations: Floats, rows: Ints, targets: Floats) -> Floats:
-        """The gradient of the log posterior (Rasmussen and Williams 2006, equation 5.9)."""
+        """The gradient of the log likelihood (Rasmussen and Williams 2006, equation 5.9)."""
         at, columns = self.at(deviations), Columns(self.sizes, rows)
         varying = at.varying(rows, columns)
         inverse = at.inverse_factor(varying)
@@ -85,7 +85,7 @@ class Prior:
         pulls *= varying
         weights = -at.weights * columns.slopes(pulls)
         logs = np.append(weights, (weights.sum(), pulls.sum() / 2, noise))
-        return np.asarray(logs * self._spreads - deviations)
+        return np.asarray(logs * self._spreads)
 
     def fit(self, rows: Ints, targets: Floats) -> Hyperparameters:
         """The most probable parameters, by Rprop (Igel and Hüsken 2000).
@@ -95,7 +95,7 @@ class Prior:
         deviations, last = np.zeros((2, self._spreads.size))
         steps = np.full(deviations.size, _FIRST_STEP)
         for _ in range(_STEPS):
-            signs = np.sign(self.slope(deviations, rows, targets).round(6))
+            signs = np.sign((self.slope(deviations, rows, targets) - deviations).round(6))
             turned = signs * last < 0
             steps *= np.where(turned, _SHRINK, np.where(last, _GROW, 1))
             last = np.where(turned, 0, signs)

@@ -1,8 +1,6 @@
 """The surrogate: what the trials tell of the value and of failure, and what to try next."""
 
-import math
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,27 +12,22 @@ from edatui.models.surrogate.hyperparameters import Prior
 from edatui.models.surrogate.improvement import fill_log_improvements
 from edatui.models.surrogate.moves import Moves
 from edatui.models.surrogate.regression import Regression
-from edatui.models.surrogate.warp import normal_scores
+from edatui.models.surrogate.warp import log_scores, normal_scores, plain_scores
 from edatui.numerics.blas import one_blas_thread
 
 #: The first trials are spread out; a new one keeps away from at most this many of the latest.
 _DESIGN_ROWS, _DESIGN_MEMORY = 10, 256
 #: The expected share of noise in the variance: of exact values, noisy values, and failures.
-_EXACT_NOISE, _NOISY_NOISE, _FAILURE_NOISE = 0.018, 0.2, 0.05
+_EXACT_NOISE, _NOISY_NOISE, _FAILURE_NOISE = 0.01, 0.2, 0.05
 #: The share of a full working set that goes to the best rows. Under noise they are the luckiest.
 _EXACT_BEST_SHARE, _NOISY_BEST_SHARE = 0.6, 0.1
 #: A climb starts from the best row, and from another in this top share.
-_START_SHARE = 0.25
-_AFAR = 0.0
-
-
-class Outlook(NamedTuple):
-    """Whether the model is worth following."""
-
-    #: The expected improvement of the latest proposal, in standard deviations of the targets.
-    gain: float
-    #: The share of the targets' variance that it predicts of rows left out: 1 at best.
-    fit: float
+_START_SHARE = 0.15
+#: Variances are multiplied by this, since a process that is fitted to few rows is too sure.
+DOUBT = 2.0
+#: The chance of success is raised to this power, since a failure also teaches nothing of values.
+_CAUTION = 1.5
+_WARPS = (normal_scores, plain_scores, log_scores)
 
 
 class SurrogateModel:
@@ -43,16 +36,16 @@ class SurrogateModel:
     def __init__(self, layout: Layout, noisy: bool = False) -> None:
         self.layout, self.noisy = layout, noisy
         self._moves = Moves(layout)
-        self._prior = Prior(layout, _NOISY_NOISE if noisy else _EXACT_NOISE)
+        prior = Prior(layout, _NOISY_NOISE if noisy else _EXACT_NOISE)
         share = _NOISY_BEST_SHARE if noisy else _EXACT_BEST_SHARE
-        self.value = Regression(self._prior, normal_scores, share)
-        self._success = Regression(Prior(layout, _FAILURE_NOISE), np.asarray, 0)
+        self.value = Regression(prior, _WARPS, share)
+        self._success = Regression(Prior(layout, _FAILURE_NOISE), (np.asarray,), 0)
         self._strings: Strings = np.zeros((0, layout.alphabet.size), np.int8)
         self._done: set[bytes] = set()
         self._valued: Ints = np.zeros(0, np.int64)
         #: Whether there are enough trials, with different values, to follow the model.
         self.informed = False
-        self._gain = self._least_violation = np.inf
+        self._least_violation = np.inf
 
     def update(self, strings: Strings, scores: Floats) -> None:
         """Take the finished trials, which must begin with those of the last call."""
@@ -78,11 +71,9 @@ class SurrogateModel:
         rows = self.value.rows
         return rows[np.argsort(-self.value.process.fitted()[: len(rows)].round(6), kind="stable")]
 
-    def outlook(self) -> Outlook:
-        if not self.informed:
-            return Outlook(np.inf, 0.0)
-        errors = self.value.process.held_out_errors()[: len(self.value.rows)]
-        return Outlook(self._gain, round(1 - float(np.square(errors).mean()), 6))
+    def fit(self) -> float:
+        """The share of the targets' variance that it predicts of rows left out: 1 at best."""
+        return 1 - float(np.square(self.value.process.held_out_errors()).mean())
 
     def propose(
         self, count: int, pending: Ints, rng: np.random.Generator, violations: Rating | None = None
@@ -119,14 +110,9 @@ class SurrogateModel:
     def _most_promising(self, candidates: Candidates, rng: np.random.Generator) -> Ints | None:
         ranked = self.ranked()
         picks = ranked[[0, int(rng.random() * len(ranked) * _START_SHARE)]]
-        if rng.random() < _AFAR:
-            picks = ranked[rng.integers(len(ranked), size=2)]
         rate = partial(self._log_worth, self.value.process.fitted().max())
-        found = candidates.climb(self.valued_levels(picks), rate) or candidates.sample(rate)
-        if found is None:
-            return None
-        self._gain = round(math.exp(found.rating), 9)
-        return found.row
+        found = candidates.climb(self.valued_levels(picks), rate)
+        return candidates.sample(rate) if found is None else found
 
     def _log_worth(self, best: float, rows: Ints, anchors: Ints | None = None) -> Floats:
         """The log of the expected improvement, times the chance of getting a value at all."""
@@ -134,7 +120,7 @@ class SurrogateModel:
 
         worth = np.empty(len(rows))
         means, variances = self.value.process.predict(rows, anchors)
-        fill_log_improvements(means, variances, best, worth)
+        fill_log_improvements(means, variances * DOUBT, best, worth)
         if self.noisy:
             # A trial tells little where the noise exceeds the doubt (Huang and others 2006).
             ratios = variances / self.value.process.parameters.noise
@@ -142,14 +128,15 @@ class SurrogateModel:
         if len(self._valued) < len(self._strings):
             process = self._success.process
             means, variances = process.predict(rows, anchors)
-            worth += log_ndtr(means / np.sqrt(variances + process.parameters.noise))
+            worth += _CAUTION * log_ndtr(means / np.sqrt(variances + process.parameters.noise))
         return worth
 
     def _most_remote(self, candidates: Candidates, taken: list[Ints]) -> Ints | None:
-        latest = self.layout.levels(self._strings[-_DESIGN_MEMORY:])
-        columns = Columns(self.layout.sizes, np.vstack((latest, *taken[-_DESIGN_MEMORY:])))
-        found = candidates.sample(lambda rows: -self._prior.centre.varying(rows, columns).sum(1))
-        return found.row if found else None
+        """A row that shares few levels with the others. Gaps would draw it to the corners."""
+        sizes, latest = self.layout.sizes, self.layout.levels(self._strings[-_DESIGN_MEMORY:])
+        columns = Columns(sizes, np.vstack((latest, *taken[-_DESIGN_MEMORY:])))
+        weights = np.outer((2 / sizes.size, 0), np.ones(sizes.size))
+        return candidates.sample(lambda rows: -np.exp(-columns.distances(rows, weights)).sum(1))
 
     def _last_resort(
         self, candidates: Candidates, taken: list[Ints], rng: np.random.Generator, constrained: bool

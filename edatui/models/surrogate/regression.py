@@ -1,17 +1,23 @@
 """A process that follows a growing table, at a bounded cost for each row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from edatui.core.arrays import Floats, Ints
 from edatui.models.surrogate.hyperparameters import Prior
 from edatui.models.surrogate.process import Process
+from edatui.models.surrogate.warp import normal_scores
+
+Warp = Callable[[Floats], Floats]
 
 #: The parameters are fitted again when the rows have grown by this share, or by this many.
 _REFIT_SHARE, _REFIT_ROWS = 0.2, 100
 #: A fit keeps at most this many rows, since its cost is cubic and a prediction's quadratic.
 _WORKING_ROWS = 300
+#: A warp other than the first needs this many rows and at most this disorder. It is then the
+#: function's own shape; where it only does a little better than ranks, it searches worse.
+_ROWS_FOR_WARPS, _MOST_DISORDER = 20, 0.25
 
 
 def last_refit(count: int) -> int:
@@ -37,12 +43,13 @@ def working_rows(values: Floats, best_share: float) -> Ints:
 
 
 class Regression:
-    """Models `warp(values)`."""
+    """Models the values under the first of `warps`, unless another predicts their order better."""
 
     process: Process
 
-    def __init__(self, prior: Prior, warp: Callable[[Floats], Floats], best_share: float) -> None:
-        self._prior, self._warp, self._best_share = prior, warp, best_share
+    def __init__(self, prior: Prior, warps: Sequence[Warp], best_share: float) -> None:
+        self._prior, self._warps, self._best_share = prior, warps, best_share
+        self._warp = warps[0]
         #: The table's rows that the process holds, and their targets.
         self.rows: Ints = np.zeros(0, np.int64)
         self.targets: Floats = np.zeros(0)
@@ -52,9 +59,7 @@ class Regression:
         """Take in the rows that are new, and forget any that the process only expected."""
         if (due := last_refit(len(values))) != self._fitted_at:
             self.rows = working_rows(values[:due], self._best_share)
-            levels = levels_of(self.rows)
-            parameters = self._prior.fit(levels, self._warp(values[self.rows]))
-            self.process = Process(parameters, self._prior.sizes, levels)
+            self._refit(levels_of(self.rows), values[self.rows])
             self._fitted_at = self._count = due
         self.process.columns.size = len(self.rows)
         new = np.arange(self._count, len(values))
@@ -63,3 +68,23 @@ class Regression:
         self.rows, self._count = np.append(self.rows, new), len(values)
         self.targets = self._warp(values[self.rows])
         self.process.condition(self.targets)
+
+    def _refit(self, levels: Ints, values: Floats) -> None:
+        usual, *others = self._warps
+        self._warp, self.process = usual, self._fit(levels, usual(values))
+        if others and len(values) >= _ROWS_FOR_WARPS:
+            bar = min(self._disorder(usual(values)), _MOST_DISORDER)
+            for warp in others:
+                if (disorder := self._disorder(warp(values))) < bar:
+                    self._warp, bar = warp, disorder
+        if self._warp is not usual:
+            self.process = self._fit(levels, self._warp(values))
+
+    def _fit(self, levels: Ints, targets: Floats) -> Process:
+        return Process(self._prior.fit(levels, targets), self._prior.sizes, levels)
+
+    def _disorder(self, targets: Floats) -> float:
+        """How badly it orders the rows, each predicted from the others; alike for all warps."""
+        self.process.condition(targets)
+        predicted = (targets - self.process.held_out_errors()).round(9)
+        return round(float(np.square(normal_scores(predicted) - normal_scores(targets)).mean()), 6)

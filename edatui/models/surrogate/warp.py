@@ -5,9 +5,23 @@ import numpy as np
 from edatui.core.arrays import Floats
 
 
-def standardised(values: Floats) -> Floats:
+def _standardised(values: Floats) -> Floats:
     centred = values - values.sum() / len(values)
     return np.asarray(centred / (np.sqrt(centred @ centred / len(values)) or 1.0))
+
+
+def plain_scores(scores: Floats) -> Floats:
+    """The scores, only shifted and scaled, so that a sum stays a sum."""
+    finite = scores[np.isfinite(scores)]
+    if not finite.size:
+        return np.zeros(len(scores))
+    return _standardised(np.minimum(scores, finite.max()) / (np.abs(finite).max() or 1.0))
+
+
+def log_scores(scores: Floats) -> Floats:
+    """Their logs, if they have one sign, so that a product becomes a sum, as times often are."""
+    one_sign = scores.min() > 0 or scores.max() < 0
+    return plain_scores(np.sign(scores) * np.log(np.abs(scores)) if one_sign else scores)
 
 
 def normal_scores(scores: Floats) -> Floats:
@@ -16,4 +30,4 @@ def normal_scores(scores: Floats) -> Floats:
 
     ordered = np.sort(scores)
     twice_ranks = ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")
-    return standardised(ndtri(twice_ranks / (2 * len(scores))))
+    return _standardised(ndtri(twice_ranks / (2 * len(scores))))
