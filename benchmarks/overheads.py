@@ -55,7 +55,17 @@ def python_calls(folder: Path, calls: int = 200_000) -> None:
             return edatui.maximize(len, n, algorithm="hillclimb", budget=calls, seed=1, **settings)
 
         plain, recorded = (1e6 * seconds / calls for seconds in with_and_without(search, folder, 3))
-        print(f"| A Python call, n={n} | {plain:.1f} µs; {recorded:.1f} µs journalled |")
+        print(f"| A Python call, n={n} | {plain:.1f} µs; {recorded:.1f} µs recorded |")
+    kinds = ([False, True], list("abc"), range(1, 65), edatui.Real(0, 1))
+    space = {f"v{i}": kinds[i % 4] for i in range(19)} | {
+        "w": edatui.Int(1, 500, when={"v0": True})
+    }
+
+    def named(**settings: Any) -> edatui.Result:
+        return edatui.maximize(len, space, algorithm="random", budget=calls, seed=1, **settings)
+
+    plain, recorded = (1e6 * seconds / calls for seconds in with_and_without(named, folder, 3))
+    print(f"| The same, in a space of 20 variables | {plain:.1f} µs; {recorded:.1f} µs recorded |")
 
 
 def recording(folder: Path) -> None:

@@ -83,6 +83,8 @@ def meter_for(problem: str, seed: int, budget: int) -> Meter:
 
 def run_ours(algorithm: str, meter: Meter, seed: int) -> None:
     target = meter.optimum if math.isfinite(meter.optimum) else None
+    # The run ends by itself, after it has measured the optimum again.
+    meter.optimum = math.inf
     edatui.maximize(
         meter, meter.n, algorithm=algorithm, seed=seed, budget=meter.budget, target=target
     )
