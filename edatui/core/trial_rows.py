@@ -15,14 +15,21 @@ from edatui.core.trial_table import UNCOUNTED, Chunk, TrialTable
 
 Row = dict[str, Any]
 PENDING, DONE, FAILED, GIVEN_UP = "pending", "done", "failed", "given up"
+#: Done, but by an objective that has changed since and no longer gives such values.
+OUTDATED = "outdated"
 
 
 class TrialRows(Sequence[Row]):
     """Each row has the same keys, and None where it has no value. Rows are made when read."""
 
     def __init__(
-        self, table: TrialTable | Callable[[], TrialTable], space: Space | None, sign: float
+        self,
+        table: TrialTable | Callable[[], TrialTable],
+        space: Space | None,
+        sign: float,
+        outdated_rows: int = 0,
     ) -> None:
+        self._outdated_rows = outdated_rows
         self._source, self._space, self._sign = table, space, sign
 
     @cached_property
@@ -65,7 +72,9 @@ class TrialRows(Sequence[Row]):
         row = self._chunk.rows[at]
         if at >= len(self._table):
             return GIVEN_UP if row["turn"] == UNCOUNTED else PENDING
-        return DONE if self._sign * row["value"] > -math.inf else FAILED
+        if not self._sign * row["value"] > -math.inf:
+            return FAILED
+        return OUTDATED if at < self._outdated_rows else DONE
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -87,7 +96,7 @@ class TrialRows(Sequence[Row]):
         return {
             "id": id,
             **{name: config.get(name) for name in self._variables},
-            "value": value if state == DONE else None,
+            "value": value if state in (DONE, OUTDATED) else None,
             "state": state,
             "seconds": None if math.isnan(seconds) else seconds,
             "error": chunk.errors.get(id, f"its value was {value}") if state == FAILED else None,

@@ -15,12 +15,15 @@ from edatui.evaluator.evaluator import Evaluator
 _FEWEST_DRAWS, _MOST_DRAWS = 8, 256
 #: Draws in one check for noise. They cost no budget.
 _CHECK_DRAWS = 4
+#: The memory for verdicts under noise, and what one takes beside its string.
+_VERDICT_BYTES, _ENTRY_BYTES = 2**25, 128
 
 
 class ConstraintCaller:
     def __init__(self, plan: Plan, call: Call, evaluator: Evaluator, pace: Pace) -> None:
         self._plan, self._call, self._evaluator, self._pace = plan, call, evaluator, pace
         self.noisy = False
+        self._verdicts: dict[bytes, float] = {}
 
     def connect(self) -> None:
         self._evaluator.listen("on_constraint", self._answer)
@@ -32,6 +35,14 @@ class ConstraintCaller:
         """Under noise, a string is feasible only if its mean is 0 or less beyond doubt."""
         if not self.noisy:
             return self._draw(string)
+        # One verdict for each string: a search asks again and again, and each try is a new chance.
+        if (key := string.astype(np.int8).tobytes()) not in self._verdicts:
+            if len(self._verdicts) * (len(key) + _ENTRY_BYTES) > _VERDICT_BYTES:
+                self._verdicts.clear()
+            self._verdicts[key] = self._mean_violation(string)
+        return self._verdicts[key]
+
+    def _mean_violation(self, string: Array) -> float:
         seen = Estimate.of(self._draws(string, _FEWEST_DRAWS))
         while seen.mean <= 0 < seen.mean + seen.margin() and seen.count < _MOST_DRAWS:
             seen += Estimate.of(self._draws(string, seen.count))

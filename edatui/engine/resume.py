@@ -54,7 +54,7 @@ class ResumeState:
             noisy=noisy,
             retry_rows=start.retry_rows,
             stale_rows=start.stale_rows,
-            void_rows=start.stale_rows if start.stale_failed else start.void_rows,
+            void_rows=start.outdated_rows,
         )
 
 

@@ -50,7 +50,7 @@ def result_of(
         noisy=progress.noisy,
         samples=standing.samples,
         top=top,
-        trials=TrialRows(trials, space, header.sign),
+        trials=TrialRows(trials, space, header.sign, progress.start.outdated_rows),
         seconds=progress.seconds,
         stop=progress.stop or ("open" if progress.state == "open" else "interrupted"),
         error=progress.error,

@@ -135,6 +135,11 @@ class Start(Record):
     stale_failed: bool = False
     void_rows: Count = 0
 
+    @property
+    def outdated_rows(self) -> int:
+        """The first rows, whose values are known not to be the present objective's."""
+        return self.stale_rows if self.stale_failed else self.void_rows
+
 
 class Progress(Record):
     """Where the run stands."""

@@ -242,6 +242,8 @@ def test_other_values_are_refused_until_the_change_is_declared(tmp_path, before,
     assert (result.value, result.stop, result.noisy) == (optimum, "exhausted", False)
     assert all(entry.value == after(entry.string) for entry in result.top)
     assert result.failed_evaluations == 0
+    assert all(t["value"] == after(t["string"]) for t in result.trials if t["state"] == "done")
+    assert not edatui.maximize(f, 8, known=result.trials, budget=9).noisy
     assert comparable(edatui.load(path).result) == comparable(result)
     assert edatui.load(path).improvements[-1].value == optimum
     assert edatui.maximize(f, 8, resume=path).value == optimum

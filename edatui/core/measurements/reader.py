@@ -14,7 +14,7 @@ from edatui.core.measurements.strings import PositionColumns, VariableColumns, m
 from edatui.core.measurements.table import Row, Table, loose, read_table
 from edatui.core.space.space import TRIAL_COLUMNS, Space
 from edatui.core.text import without_guard
-from edatui.core.trial_rows import FAILED, GIVEN_UP, PENDING
+from edatui.core.trial_rows import FAILED, GIVEN_UP, OUTDATED, PENDING
 
 # What pandas calls an index that it saved, and the count in an exported `journal` table.
 _COUNTERS = re.compile(r"|unnamed: [0-9]+|call")
@@ -76,7 +76,7 @@ class Sheet:
         return row.cells[self.found[name]] if name in self.found else None
 
     def is_untold(self, row: Row) -> bool:
-        return self._state(row) in (PENDING, GIVEN_UP)
+        return self._state(row) in (PENDING, GIVEN_UP, OUTDATED)
 
     def has_failed(self, row: Row) -> bool:
         """Whether it says so, as an empty value alone does not."""
