@@ -21,7 +21,7 @@ import edatui
 from benchmarks.landscape_tables import Table, read_tables
 from benchmarks.landscape_tasks import TASKS, Task, nk
 
-BUDGETS = (25, 50, 100, 200, 400)
+BUDGETS = (25, 50, 100, 200, 400, 1000)
 #: No choice in the surrogate's design was made on these, nor on any second measured column.
 HELD_OUT = ("trpb", "cr9114_h3", "gpu_convolution", "suzuki")
 PLATE, PLATES = 96, 5
@@ -123,7 +123,8 @@ def task_losses(
     make: Callable[[np.random.Generator], Task], solver: str, budget: int, seed: int
 ) -> list[float]:
     """The least loss at each budget; under noise, the median true loss of the last fifth."""
-    rng, losses = np.random.default_rng(seed), []
+    # With the solver's own seed, its first random draw could be the task's optimum.
+    rng, losses = np.random.default_rng([seed, 2]), []
     task = make(rng)
 
     def pay(config: Config) -> float:
@@ -220,7 +221,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", help="the names of some tables or tasks")
     parser.add_argument("--solvers", nargs="+", default=["surrogate"])
     parser.add_argument("--seeds", type=int, default=30)
-    parser.add_argument("--budget", type=int, choices=BUDGETS, default=BUDGETS[-1])
+    parser.add_argument("--budget", type=int, choices=BUDGETS, default=400)
     parser.add_argument("--results", type=Path, help="a file that keeps finished runs")
     given = parser.parse_args()
     if given.part == "speed":

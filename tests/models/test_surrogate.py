@@ -162,6 +162,13 @@ def test_proposals_do_not_hang_on_how_the_trials_arrived(count):
     assert np.array_equal(proposals(followed, strings, scores, 4, pending=3), fresh)
 
 
+def test_a_large_batch_has_no_twins_and_keeps_the_process_small():
+    layout = Layout.plain([4] * 8)
+    strings = layout.strings(layout.random_levels(30, np.random.default_rng(0)))
+    found = proposals(model := SurrogateModel(layout), strings, strings.sum(1) * 1.0, 100, 750)
+    assert len(np.unique(found, axis=0)) == 100 and model.value.process.columns.size < 500
+
+
 def test_the_last_rows_of_a_space_are_found_and_then_none():
     layout = Layout.plain([2] * 13)
     strings = np.array(list(itertools.product((0, 1), repeat=13)), np.int8)

@@ -27,6 +27,8 @@ _START_SHARE = 0.15
 DOUBT = 2.0
 #: The chance of success is raised to this power, since a failure also teaches nothing of values.
 _CAUTION = 1.5
+#: The process holds at most this many pending rows, which bounds the cost of a large batch.
+_MOST_EXPECTED = 400
 _WARPS = (normal_scores, plain_scores, log_scores)
 
 
@@ -90,7 +92,9 @@ class SurrogateModel:
             expected = 0
             while len(taken) < len(pending) + count:
                 if self.informed:
-                    for row in taken[expected:]:
+                    if expected < (first := len(taken) - len(taken) % _MOST_EXPECTED):
+                        self.value.forget_expected()
+                    for row in taken[max(expected, first) :]:
                         self.value.process.expect(row)
                     expected = len(taken)
                     found = self._most_promising(candidates, rng)
@@ -108,9 +112,14 @@ class SurrogateModel:
         return self.layout.levels(self._strings[rows])
 
     def _most_promising(self, candidates: Candidates, rng: np.random.Generator) -> Ints | None:
-        ranked = self.ranked()
+        ranked, fitted = self.ranked(), self.value.process.fitted()
+        # Earlier measurements may break the constraint, and then set no mark to beat.
+        feasible = (candidates.is_feasible(self.valued_levels(row[None])[0]) for row in ranked)
+        ranked = ranked[next((place for place, is_so in enumerate(feasible) if is_so), 0) :]
+        rows = self.value.rows
+        best = fitted[len(rows) :].max(initial=fitted[rows.searchsorted(ranked[0])])
         picks = ranked[[0, int(rng.random() * len(ranked) * _START_SHARE)]]
-        rate = partial(self._log_worth, self.value.process.fitted().max())
+        rate = partial(self._log_worth, best)
         found = candidates.climb(self.valued_levels(picks), rate)
         return candidates.sample(rate) if found is None else found
 

@@ -67,6 +67,10 @@ class Regression:
             self.process.append(row)
         self.rows, self._count = np.append(self.rows, new), len(values)
         self.targets = self._warp(values[self.rows])
+        self.forget_expected()
+
+    def forget_expected(self) -> None:
+        self.process.columns.size = len(self.rows)
         self.process.condition(self.targets)
 
     def _refit(self, levels: Ints, values: Floats) -> None:
