@@ -10,7 +10,7 @@ import edatui
 from edatui.engine.plan import calls_of, objective_of
 from edatui.registry.catalog import default_registry
 
-SEEDS = range(1, 12)
+SEEDS = range(1, 32)
 PROBLEMS = (
     "onemax:n=50",
     "onemax:n=200",
@@ -72,7 +72,7 @@ def main() -> None:
         without, with_surrogate = calls_to_optimum(spec)
         cost = f"{with_surrogate - without:+,.0f} ({with_surrogate / without:.2f}x)"
         print(f"| `{spec}` | {without:,.0f} | {with_surrogate:,.0f} | {cost} |", flush=True)
-    busy, times = zip(*map(busy_workers, SEEDS), strict=True)
+    busy, times = zip(*map(busy_workers, SEEDS[:11]), strict=True)
     print(
         f"\n{WORKERS} workers were {statistics.median(busy):.0%} busy, and reached one worker's "
         f"value in {statistics.median(times):.2f} of its time."
