@@ -78,6 +78,10 @@ def main() -> None:
             results.append(result := edatui.maximize(draw, N, budget=BUDGET, seed=seed))
             errors.append(result.value - mean(result.best))
         print(_row(name, results, errors))
+    noisy_constraint()
+
+
+def noisy_constraint() -> None:
     results = [
         edatui.maximize(
             np.sum,

@@ -24,7 +24,8 @@ def _files(count: int) -> list[tuple[str, str, bytes]]:
     literals, zeros = variables * rng.choice([-1, 1], (count, 3)), np.zeros(count, int)
     cnf = f"p cnf {n} {count}\n{_lines(literals, zeros)}".encode()
     wcnf = f"p wcnf {n} {count} 900\n{_lines(weights, literals, zeros)}".encode()
-    graph = f"{n} {count}\n{_lines(variables[:, :2], weights)}".encode()
+    ends = np.column_stack([variables[:, 0], (variables[:, 0] + variables[:, 1] % (n - 1)) % n + 1])
+    graph = f"{n} {count}\n{_lines(ends, weights)}".encode()
     return [
         ("formula.cnf", "cnf", cnf),
         ("formula.cnf.gz", "cnf", gzip.compress(cnf, 1)),

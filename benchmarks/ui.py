@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from edatui.engine.album import Album
+from edatui.engine.frame_buffer import FrameBuffer
 
 import edatui
 from benchmarks.terminal import opened
@@ -82,18 +82,18 @@ def write_hour(folder: Path) -> Path:
     edatui.run(PROBLEM, algorithm="p3", seed=1, budget=1_500_000, session=folder / "short.eda")
     short, path = edatui.load(folder / "short.eda"), folder / "hour.eda"
     real = itertools.cycle([f for f in short.frames if f.picture.dependency is not None][-5:])
-    album, writer = Album(-1, None, watched=True), Writer.create(short.header, path)
+    frames, writer = FrameBuffer(-1, -1, None, watched=True), Writer.create(short.header, path)
     curve = []
     for count in np.unique(np.geomspace(1, 3600 * 2e6, 20_000).astype(int)).tolist():
-        if album.wants(count, count / 2e6):
+        if frames.wants(count, count / 2e6):
             best = float(np.log(count))
             scalars = {"evaluations": count, "seconds": count / 2e6, "best": best, "mean": best - 1}
-            album.add(dataclasses.replace(next(real), **scalars), is_best=False)
-            album.charge(0, count / 2e6)
+            frames.add(dataclasses.replace(next(real), **scalars), is_best=False)
+            frames.charge(0, count / 2e6)
             curve.append((count, best))
     ending = {"evaluations": count, "seconds": 3600.0, "best_frame": None}
     progress = short.progress.model_copy(update=ending)
-    writer.write(Update(progress, short.standing, curve, album.take()[0]))
+    writer.write(Update(progress, short.standing, curve, frames.take()[0]))
     writer.store.close()
     return path
 

@@ -48,6 +48,15 @@ class ConstraintCaller:
             seen += Estimate.of(self._draws(string, seen.count))
         return seen.mean if seen.mean > 0 else seen.mean + seen.margin()
 
+    def still_holds(self, string: Array) -> bool:
+        """A fresh look at a string that may be reported: a search finds the few false verdicts."""
+        if self.violation(string) > 0:
+            return False
+        if (mean := Estimate.of(self._draws(string, _MOST_DRAWS)).mean) <= 0:
+            return True
+        self._verdicts[string.astype(np.int8).tobytes()] = mean
+        return False
+
     def notices_noise(self, feasible: Array) -> bool:
         """Try a feasible string again. True if that shows noise for the first time."""
         if self.noisy:

@@ -185,7 +185,8 @@ class NoiseCheck:
         best = resampler.best or self._best_paid()
         if constraint and best and constraint.notices_noise(best.string):
             self._turn_noisy()
-            resampler.keep_only(lambda string: constraint.violation(string) <= 0)
+        if constraint and constraint.noisy:
+            resampler.keep_only(constraint.still_holds)
 
     def _turn_noisy(self) -> None:
         self._door["noisy"] = True

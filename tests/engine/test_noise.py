@@ -157,3 +157,15 @@ def test_a_penalty_neither_hides_noise_nor_makes_any(penalty, deviation):
     rng = np.random.default_rng(0)
     result = edatui.minimize(function, 20, algorithm="random", budget=400, seed=1)
     assert result.noisy == bool(deviation)
+
+
+def test_a_false_verdict_on_a_noisy_constraint_is_not_reported():
+    rng, looks = np.random.default_rng(0), itertools.count()
+
+    def constraint(x):
+        lucky = x.all() and next(looks) < 8
+        return -9 if lucky else x.sum() - 2.5 + rng.normal(0, 0.5)
+
+    settings = {"algorithm": "random", "initial": "0000", "budget": 300, "seed": 1}
+    result = edatui.maximize(np.sum, 4, constraint=constraint, **settings)
+    assert next(looks) > 8 and result.value == 2
