@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from edatui.engine.frame_buffer import FrameBuffer
 
 import edatui
 from benchmarks.terminal import opened
+from edatui.engine.frame_buffer import FrameBuffer
 from edatui.session.writer import Update, Writer
 
 #: No run here gets as far as solving it.
