@@ -6,10 +6,11 @@ from edatui_dsmga2.panel import Masks
 
 import edatui
 from edatui.conformance import checks_of
+from edatui.core.door import DOOR, new_record
 from edatui.numerics.counting import bit_planes
 from edatui.numerics.entropy import mutual_information
 
-RUNNING = np.zeros(1, [("status", np.int64)])[0]
+RUNNING = new_record(DOOR)[0]
 
 
 @pytest.mark.parametrize("check", checks_of("edatui-dsmga2"), ids=str)
