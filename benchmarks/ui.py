@@ -61,16 +61,17 @@ def keys_and_pause(folder: Path) -> None:
 
 
 def cost_of_watching(folder: Path, algorithm: str, budget: int) -> None:
-    """Against the same evaluations with no UI and no session, in turns."""
+    """The median of pairs of runs, one of which has no UI and no session."""
     alone, watched = [], []
-    for _ in range(2):
+    for _ in range(7):
         alone.append(edatui.run(PROBLEM, algorithm=algorithm, seed=1, budget=budget).seconds)
         path = Path(tempfile.mkdtemp(dir=folder)) / "watched.eda"
         limits = "--seed", "1", "--budget", str(budget), "--session", str(path)
         with opened(folder, "run", PROBLEM, "-a", algorithm, *limits) as terminal:
             terminal.wait_for("finished")
         watched.append(edatui.load(path).result.seconds)
-    cost = f"{1 - min(alone) / min(watched):.0%} ({min(alone):.1f} s, {min(watched):.1f} s)"
+    low, middle, high = np.percentile(1 - np.divide(alone, watched), [25, 50, 75])
+    cost = f"{middle:.0%} (quartiles {low:.0%} and {high:.0%})"
     row(f"Speed lost to watching `{algorithm}` at n=1000", cost, "15%")
 
 

@@ -19,7 +19,7 @@ class StringPages:
         self._pages: list[bytearray | Array] = [self.open]
 
     def turn(self) -> None:
-        symbols = np.frombuffer(bytes(self.open), np.uint8)
+        symbols = np.frombuffer(self.open, np.uint8)
         self._pages[-1] = np.packbits(symbols) if symbols.max() <= 1 else symbols.view(np.int8)
         self.open = bytearray()
         self._pages.append(self.open)

@@ -23,6 +23,7 @@ from edatui.evaluator.top_strings import Scored
 
 _PLAIN_NUMBERS = {float, int, np.float64, np.int64}
 _EXACT = float(EXACT_INTEGERS)
+_INT64 = np.dtype(np.int64)
 
 
 class ObjectiveCaller:
@@ -104,7 +105,7 @@ class ObjectiveCaller:
         try:
             # `pace.call` and `call.one` are written out, since a call costs so little else.
             pace.calling = True
-            argument = call.decode(string) if call.decode else string.astype(np.int64)
+            argument = call.decode(string) if call.decode else string.astype(_INT64)
             value = call.function(argument, *call.data) if call.data else call.function(argument)
             pace.calling = False
             if type(value) in _PLAIN_NUMBERS and abs(near := float(value)) < _EXACT:

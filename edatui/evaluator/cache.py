@@ -7,7 +7,7 @@ import numpy as np
 from edatui.core.arrays import Record
 from edatui.core.door import new_record
 from edatui.jit.kernel import inline_kernel
-from edatui.jit.native import array_at, record_at, word_at
+from edatui.jit.native import array_at, folded_product, record_at, word_at
 
 #: The table is emptied when it holds this many strings, which take 48 MB.
 CAPACITY = 1_500_000
@@ -20,26 +20,33 @@ CACHE = np.dtype([(field, np.int64) for field in ("slots", "mask", "count")])
 ENTRY = np.dtype([("low", np.uint64), ("high", np.uint64), ("score", np.float64)])
 _ENTRY_BYTES = ENTRY.itemsize
 
-_LOW_FACTOR, _HIGH_FACTOR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+#: Each has bytes above 127, so no word of symbols cancels it and makes a product zero.
+_LOW_KEY, _HIGH_KEY = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 
 
 @inline_kernel
-def _stir(state: np.uint64, word: np.uint64, factor: np.uint64) -> np.uint64:
-    state = (state ^ word) * factor
-    state = (state ^ (state >> np.uint64(32))) * factor
-    return state ^ (state >> np.uint64(29))
+def _stir(
+    low: np.uint64, high: np.uint64, first: np.uint64, second: np.uint64
+) -> tuple[np.uint64, np.uint64]:
+    """Take two words into each half of the digest with one multiplication, as wyhash does."""
+    return (
+        folded_product(first ^ _LOW_KEY, second ^ low),
+        folded_product(second ^ _HIGH_KEY, first ^ high),
+    )
 
 
 @inline_kernel
 def digest(string: int, n: int) -> tuple[np.uint64, np.uint64]:
-    low, high, tail = _HIGH_FACTOR, _LOW_FACTOR, np.uint64(0)
-    for start in range(0, n - 7, 8):
-        word = word_at(string + start)
-        low, high = _stir(low, word, _LOW_FACTOR), _stir(high, word, _HIGH_FACTOR)
-    symbols = array_at(string, n, np.uint8)
+    low, high = _HIGH_KEY, _LOW_KEY
+    for start in range(0, n - 15, 16):
+        low, high = _stir(low, high, word_at(string + start), word_at(string + start + 8))
+    symbols, tail = array_at(string, n, np.uint8), np.uint64(0)
     for i in range(n - n % 8, n):
         tail = tail << np.uint64(8) | np.uint64(symbols[i])
-    return _stir(low, tail, _LOW_FACTOR) | np.uint64(1), _stir(high, tail, _HIGH_FACTOR)
+    low, high = _stir(low, high, word_at(string + n - n % 16) if n & 8 else np.uint64(0), tail)
+    # One more round, so that the last symbols reach the bits that choose a slot.
+    low, high = _stir(low, high, np.uint64(0), np.uint64(0))
+    return low | np.uint64(1), high
 
 
 @inline_kernel

@@ -226,6 +226,18 @@ def unless_exact(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
+def folded_product(typing: Any, first: Any, second: Any) -> Any:
+    """The exclusive or of the two halves of the 128-bit product of two uint64."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*[builder.zext(word, wide) for word in args])
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), _WORD)
+
+    return types.uint64(types.uint64, types.uint64), generate
+
+
+@intrinsic
 def popcount(typing: Any, word: Any) -> Any:
     """The number of set bits in a 64-bit word."""
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
