@@ -32,6 +32,7 @@ class Picture:
     #: The dependencies, scaled to 0..255, among `dependency_positions`, which keep groups together.
     dependency: Array | None = None
     dependency_positions: Ints | None = None
+    linkage_sought: bool = True
     #: Evenly spaced rows of the population, cut to SAMPLE_COLUMNS, and which were selected.
     sample: Array | None = None
     selected: Array | None = None
@@ -137,6 +138,7 @@ def take_picture(view: object, alphabet: Ints, whole: bool) -> Picture:
         "probabilities": np.array(view.probabilities, dtype=np.float64),
         "source": str(view.source),
         "directed": bool(view.directed),
+        "linkage_sought": bool(view.linkage_sought),
         "phase": str(view.phase),
         "restarts": int(view.restarts),
     }

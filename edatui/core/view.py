@@ -27,6 +27,8 @@ class View:
     tree: Array | None = None
     #: An n x n matrix, 0 for independence; or a function from some positions to their matrix.
     dependency: Array | Callable[[Ints], Array] | None = None
+    #: False while an algorithm that learns linkage has not looked for any yet.
+    linkage_sought: bool = True
     #: Strings, one to a row, and the weight that selection gave each.
     population: Array | None = None
     selected: Array | None = None

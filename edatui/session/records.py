@@ -235,6 +235,7 @@ class Frame:
 class _Captions(Record):
     source: str
     directed: bool
+    linkage_sought: bool = True
     population_size: Count
     phase: str
     restarts: Count
