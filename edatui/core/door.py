@@ -64,6 +64,7 @@ _INTEGERS = (
     "batch_size",
     # Addresses; 0 where there is none.
     "entry",
+    "violation_entry",
     "objective",
     "constraint",
     "cache",
@@ -120,11 +121,11 @@ def stopped(door: Record) -> bool:
 
 
 @inline_kernel
-def _score(door: Record, string: Strings) -> float:
+def _enter(door: Record, entry: int, string: Strings) -> float:
     if string.size != door.n:
         door.status = Status.INVALID.value
-    score: float = call_entry(door.entry, address_of(door), address_of(string))[0]
-    return score
+    answer: float = call_entry(entry, address_of(door), address_of(string))[0]
+    return answer
 
 
 @inline_kernel
@@ -136,9 +137,22 @@ def _review_if_due(door: Record) -> None:
 @inline_kernel
 def evaluate(door: Record, string: Strings) -> float:
     """The score of one contiguous int8 string; larger is better."""
-    score = _score(door, string)
+    score = _enter(door, door.entry, string)
     _review_if_due(door)
     return score
+
+
+@inline_kernel
+def violation(door: Record, string: Strings) -> float:
+    """By how much a string breaks the constraint: 0 if it is feasible, and infinite if the run has
+    ended. The objective is not called, and it costs no budget."""
+    return _enter(door, door.violation_entry, string) if door.violation_entry else 0.0
+
+
+@inline_kernel
+def violation_rows(door: Record, strings: Strings, violations: Floats) -> None:
+    for row in range(len(strings)):
+        violations[row] = violation(door, strings[row])
 
 
 @inline_kernel
@@ -152,5 +166,5 @@ def evaluate_rows(door: Record, strings: Strings, scores: Floats) -> None:
             scores[row] = found[row]
     else:
         for row in range(len(strings)):
-            scores[row] = _score(door, strings[row])
+            scores[row] = _enter(door, door.entry, strings[row])
     _review_if_due(door)

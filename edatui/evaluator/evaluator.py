@@ -75,6 +75,8 @@ class Evaluator:
     def begin(self, evaluations: int = 0, noisy: bool = False) -> None:
         """Forget all strings, and count on from `evaluations`."""
         self.door["entry"] = entry_address(scoring.score_entry)
+        if self.door["constraint"] or self.door["on_constraint"]:
+            self.door["violation_entry"] = entry_address(scoring.violation_entry)
         # Even a compiled objective has its strings counted, where they are few enough to run out.
         count = self._layout.count
         count = count if count and count < CAPACITY else None

@@ -31,6 +31,8 @@ MOST_IDLE = 100_000
 #: Values beyond this are squeezed, in order, into the room that is left for feasible scores.
 _HUGE = -FEASIBLE_FLOOR / 2
 _HUGE_OCTAVES = 17
+#: Stands for a violation that is larger, or NaN.
+_WORST_VIOLATION = 1e308
 
 # What a claimed string needs.
 NOTHING = 0  # the run has ended
@@ -141,6 +143,15 @@ def _admitted(door: Record, string: int) -> int:
 
 
 @inline_kernel
+def _check(door: Record, string: int) -> float:
+    """The violation: 0 if the string is feasible, and infinite if the constraint ended the run."""
+    violation, failed = _call(door, door.constraint, door.on_constraint, string)
+    if failed:
+        return np.inf
+    return max(violation, 0.0) if violation < _WORST_VIOLATION else _WORST_VIOLATION
+
+
+@inline_kernel
 def _claim(door: Record, string: int) -> tuple[int, int, float]:
     """What a string needs, its entry in the cache if it has one, and the need's number."""
     at = 0
@@ -162,12 +173,12 @@ def _claim(door: Record, string: int) -> tuple[int, int, float]:
             cache.count += 1
             at = address_of(entry)
     if door.constraint or door.on_constraint:
-        violation, failed = _call(door, door.constraint, door.on_constraint, string)
-        if failed:
+        violation = _check(door, string)
+        if violation == np.inf:
             return NOTHING, 0, 0.0
-        if not violation <= 0:
+        if violation > 0:
             door.claimed += not door.costly
-            return RANKING, at, violation if violation < 1e308 else 1e308
+            return RANKING, at, violation
     door.claimed += 1
     return CALL, at, 0.0
 
@@ -269,8 +280,17 @@ def _score(address: int, given: int) -> float:
     return _settle(door, string, need, entry, number)
 
 
-#: What `evaluate` calls, by its address.
-score_entry = compiled(_score, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
+def _violation(address: int, given: int) -> float:
+    door = record_at(address, DOOR)
+    string = _admitted(door, given)
+    return _check(door, string) if string else np.inf
+
+
+#: What `evaluate` and `violation` call, by their addresses.
+score_entry, violation_entry = (
+    compiled(entry, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
+    for entry in (_score, _violation)
+)
 
 
 @inline_kernel

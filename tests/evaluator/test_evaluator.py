@@ -181,3 +181,25 @@ def test_an_initial_string_s_lucky_draw_is_not_the_target():
     draws = iter([9.0, *[0.0] * 99])
     result = edatui.maximize(lambda x: next(draws), 9, initial="1" * 9, target=1, budget=50)
     assert (result.noisy, result.value, result.stop) == (True, 0, "budget")
+
+
+@edatui.kernel
+def beyond_two(x):
+    return math.nan if x[0] == 2 else x.sum() - 2.0
+
+
+@pytest.mark.parametrize("constraint", [beyond_two, beyond_two.py_func])
+def test_the_constraint_is_asked_alone_for_free(constraint):
+    strings, found = np.array([[0, 0, 1], [0, 2, 0], [1, 2, 2], [2, 0, 0]], np.int8), np.zeros(4)
+
+    class Asker(edatui.Algorithm):
+        name = "asker"
+
+        def steps(self, search):
+            door.violation_rows(search.door, strings, found)
+            assert search.evaluations == 0
+            search.evaluate(strings[0])
+            yield None
+
+    edatui.maximize(beyond_two, 3, alphabet=3, constraint=constraint, algorithm=Asker(), budget=9)
+    assert found.tolist() == [0, 0, 3, 1e308]
