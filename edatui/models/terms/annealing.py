@@ -22,9 +22,11 @@ class AnnealingState(NamedTuple):
 def new_annealing_state(graph: FactorGraph) -> AnnealingState:
     """The reference string."""
     literals = graph.positions * graph.symbols + graph.steps
-    lacking = np.add.reduceat(literals + 2**32, graph.term_starts[:-1])
-    worth, single = np.zeros(graph.literal_starts.size - 1), lacking >> 32 == 1
-    worth[lacking[single] - 2**32] = graph.weights[single]
+    tokens = np.where(graph.steps > 0, literals + 2**32, 0)
+    lacking, sizes = np.add.reduceat(tokens, graph.term_starts[:-1]), np.diff(graph.term_starts)
+    others_held = lacking.repeat(sizes) == tokens
+    worth = np.zeros(graph.literal_starts.size - 1)
+    np.add.at(worth, literals[others_held], graph.weights.repeat(sizes)[others_held])
     return AnnealingState(np.zeros(graph.alphabet.size, np.int64), worth, lacking)
 
 
@@ -42,6 +44,17 @@ def _switch(graph: FactorGraph, state: AnnealingState, literal: int, sign: int) 
                 state.worth[member] += sign * graph.weights[term] * (member != literal)
         elif others < 2**33:
             state.worth[others - 2**32] += sign * graph.weights[term]
+
+
+@inline_kernel
+def set_step(graph: FactorGraph, state: AnnealingState, position: int, step: int) -> int:
+    """Change one position. Gives a count of the work done."""
+    old, state.steps[position], work = state.steps[position], step, 0
+    for sign in range(-1, 2, 2):
+        literal = position * graph.symbols + (step if sign > 0 else old)
+        _switch(graph, state, literal, sign)
+        work += graph.literal_starts[literal + 1] - graph.literal_starts[literal]
+    return work
 
 
 @fast_kernel
@@ -62,10 +75,6 @@ def anneal(
             # Even a free move is sometimes left out, or ties would flip in step for ever.
             if loss > 8 * temperature or uniform(dice) > 0.9 * np.exp(-loss / temperature):
                 continue
-            state.steps[position] = new
-            for sign in range(-1, 2, 2):
-                literal = first + (new if sign > 0 else old)
-                _switch(graph, state, literal, sign)
-                work += graph.literal_starts[literal + 1] - graph.literal_starts[literal]
+            work += set_step(graph, state, position, new)
         work += state.steps.size
     return work
