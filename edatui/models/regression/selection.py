@@ -37,8 +37,9 @@ def penalties(literals: Literals, known: Ints, others: Ints) -> Floats:
     choices = np.maximum(sizes - (orders == 2)[:, None], 1).prod(axis=1, dtype=np.float64)
     kinds = orders * MAX_ORDER + named
     alike = np.bincount(kinds[: len(known)], minlength=(MAX_ORDER + 1) ** 2)[kinds] - own[:, 0]
-    alike = np.where(orders == 2, linked, alike)
-    odds = (scopes + (named == 0) * (alike + 1)) * choices / (alike + 1)
+    alike = np.where(orders == 2, np.count_nonzero(orders[: len(known)] == 2), alike)
+    scopes += (named == 0) * np.where(orders == 2, linked, alike + 1)
+    odds = scopes * choices / (alike + 1)
     return np.asarray(_LEAST_PENALTY + 2 * np.log(np.maximum(odds - 1, 1)))
 
 
