@@ -80,6 +80,8 @@ class Pyramid:
         self.best, self.best_score = np.zeros(alphabet.size, np.int8), UNEVALUATED
         #: If set, is told of each local optimum, as a copy, and its score.
         self.on_climbed: Callable[[Strings, float], None] | None = None
+        #: If set, is told of each string that has been through all levels, and its score.
+        self.on_ascended: Callable[[Strings, float], None] | None = None
         self.restarts = 0
         self._door, self._alphabet, self._rng, self._dice = door, alphabet, rng, new_dice(rng)
         self._starts = plane_starts(alphabet)
@@ -164,6 +166,8 @@ class Pyramid:
                 yield True
             if score > before:
                 self._keep(string, score, height + 1)
+        if self.on_ascended:
+            self.on_ascended(string, score)
 
     def _keep(self, string: Strings, score: float, height: int) -> None:
         if (key := string.tobytes()) in self._seen:

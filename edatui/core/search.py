@@ -108,7 +108,9 @@ class Search:
         """
         if self._dispatcher is None:
             strings = propose(self._batch)
-            return len(strings) > 0 and self.evaluate(strings) is not None
+            if len(strings):
+                self.evaluate(strings)
+            return len(strings) > 0
         if self.stopped:
             raise SearchOver
         return self._dispatcher.step(lambda count: self.as_strings(propose(count)))

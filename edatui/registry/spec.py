@@ -17,6 +17,9 @@ C = TypeVar("C", bound=Component)
 T = TypeVar("T")
 
 _SETTING = re.compile(r'\s*(\w[\w-]*)\s*=\s*("(?:[^"\\]|\\.)*"\s*|\[[^\]]*\]\s*|[^,]*)(?:,|\Z)')
+#: A list of names needs no quotes, which a shell would take away.
+_WORD = r"(?!(?:null|true|false)\b)[^\W\d][\w-]*"
+_BARE_LIST = re.compile(rf"\[\s*{_WORD}\s*(?:,\s*{_WORD}\s*)*\]")
 
 
 def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
@@ -39,6 +42,8 @@ def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
 
 def _value(text: str) -> Any:
     """Quoted text, lists and null are JSON. The parameter's own type reads all else."""
+    if _BARE_LIST.fullmatch(text):
+        return re.findall(_WORD, text)
     if text == "null" or text.startswith(('"', "[")):
         try:
             return json.loads(text)

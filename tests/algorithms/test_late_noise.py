@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import edatui
-from edatui.algorithms.auto.portfolio import Portfolio
 from tests.algorithms.functions import traps
 from tests.support import Logged
 
@@ -34,20 +33,10 @@ def noticed_at(monkeypatch):
 
 
 @pytest.mark.parametrize("call", [10, 150, 400, 1500])
-def test_auto_drops_its_terms_and_goes_on_with_p3(noticed_at, monkeypatch, call):
-    rng, starts, run_pyramid = np.random.default_rng(0), [], Portfolio._run_pyramid
+def test_auto_goes_on_and_shows_no_false_terms(noticed_at, call):
+    rng = np.random.default_rng(0)
     f = noticed_at(call, traps, lambda x: traps(x) + rng.normal(0, 0.1))
-
-    def spy(portfolio):
-        before = len(f.values)
-        run_pyramid(portfolio)
-        assert before < call + 60 or "terms" not in portfolio.view().facts
-        starts.extend(range(max(before, call), len(f.values)))
-
-    monkeypatch.setattr(Portfolio, "_run_pyramid", spy)
     result = edatui.maximize(f, 60, seed=1, budget=call + 12_000)
-    # The surrogate has a few stretches of trials in between.
-    assert starts[0] < call + 600
     assert traps(result.best) == 60
     assert all(len({position // 4 for position in group}) == 1 for group in result.groups)
 

@@ -3,14 +3,34 @@
 from collections.abc import Iterator
 
 import numpy as np
+from pydantic import Field, field_validator
 
+from edatui.algorithms.auto.annealer import Annealer
+from edatui.algorithms.auto.first_climb import ClimbMethod
+from edatui.algorithms.auto.knapsack_adapter import KnapsackAdapter
+from edatui.algorithms.auto.method import Method
+from edatui.algorithms.auto.p3_method import P3Method
 from edatui.algorithms.auto.portfolio import Portfolio
+from edatui.algorithms.auto.surrogate_adapter import SurrogateAdapter
+from edatui.algorithms.auto.terms_adapter import TermsAdapter
 from edatui.algorithms.surrogate import Surrogate
 from edatui.core.algorithm import Algorithm, Step
 from edatui.core.arrays import Strings
+from edatui.core.errors import InputError, unknown_name
 from edatui.core.search import Search
 from edatui.core.trials import Trials
 from edatui.core.view import View
+
+#: In the order in which they may lead.
+METHODS: tuple[type[Method], ...] = (
+    SurrogateAdapter,
+    ClimbMethod,
+    KnapsackAdapter,
+    TermsAdapter,
+    Annealer,
+    P3Method,
+)
+_NAMES = tuple(method.name for method in METHODS)
 
 
 class Auto(Algorithm):
@@ -23,19 +43,33 @@ class Auto(Algorithm):
     name = "auto"
     reports_last_groups = True
 
+    methods: tuple[str, ...] = Field(_NAMES, description="The methods that it may use")
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _one_name_is_a_list(cls, given: object) -> object:
+        return [given] if isinstance(given, str) else given
+
+    @field_validator("methods")
+    @classmethod
+    def _known_and_in_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not names:
+            raise ValueError(f"name at least one of {', '.join(_NAMES)}")
+        for name in names:
+            if name not in _NAMES:
+                raise ValueError(unknown_name("method", name, _NAMES))
+        return tuple(name for name in _NAMES if name in names)
+
     def propose(self, trials: Trials, count: int, rng: np.random.Generator) -> Strings:
-        """Of its methods, only the surrogate can be asked."""
+        if Surrogate.name not in self.methods:
+            raise InputError(f"{self.spec()} cannot be asked: of its methods, only surrogate can")
         return Surrogate().propose(trials, count, rng)
 
     def view(self, trials: Trials) -> View:
         return Surrogate().view(trials)
 
     def steps(self, search: Search) -> Iterator[Step]:
-        portfolio = Portfolio(search)
-        turns = portfolio.turns()
-        while True:
-            portfolio.until = search.step_end()
-            next(turns)
-            while search.evaluations < portfolio.until and not search.stopped:
-                next(turns)
+        portfolio = Portfolio(search, (m for m in METHODS if m.name in self.methods))
+        while portfolio.run(search.step_end()):
             yield portfolio.view
+        yield portfolio.view

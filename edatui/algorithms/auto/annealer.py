@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.method import Method, Shared
+from edatui.algorithms.auto.tuning import MENDING_TRIES, TIE_CHANCE
 from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.door import FEASIBLE_FLOOR, VALUELESS, new_record, stopped
-from edatui.core.search import Search
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.jit.native import address_of, copy_bytes
 from edatui.numerics.dice import below, new_dice, uniform
 from edatui.numerics.memo import evaluate_once, follow, mark_shift, new_memo
 
-_STAGES, _GROWTH = 8, 1.4
-_HOTTEST = 0.08
 #: `mending` is what may still be spent on moves that break a constraint.
 _STATE = np.dtype(
     [(f, np.float64) for f in ("score", "best_score", "temperature")]
@@ -85,13 +85,13 @@ def _try_moves(door: Record, chain: MarkovChain, dice: Record, moves: int, until
         symbol = string[position]
         tried, feasible = _try_change(door, chain, dice, position), state.score >= FEASIBLE_FLOOR
         mark = chain.memo.mark
-        state.mending = min(state.mending + 4, string.size)
+        state.mending = min(state.mending + MENDING_TRIES, string.size)
         mends = feasible and VALUELESS < tried < FEASIBLE_FLOOR and state.mending > 0
         if mends:
             copy_bytes(address_of(chain.backup), address_of(string), string.size)
             tried = _mend(door, chain, dice, position, tried)
         loss = state.score - tried
-        chance = 0.9 if loss == 0 else 1.0
+        chance = TIE_CHANCE if loss == 0 else 1.0
         if loss > 0 and tried >= FEASIBLE_FLOOR:
             chain.losses[state.losses % chain.losses.size] = loss
             state.losses += 1
@@ -121,46 +121,58 @@ def temperature_for(losses: Floats, share: float) -> float:
     return float(unit * np.interp(share, passed, ladder))
 
 
-class Annealer:
-    """Heats and cools a string, each time for longer and from higher."""
+class Annealer(Method):
+    """Heats and cools the best string, each time for longer and from higher."""
 
-    def __init__(self, search: Search, string: Strings, score: float) -> None:
-        self._search, self._dice = search, new_dice(search.rng)
-        order = np.flatnonzero(search.alphabet > 1)
-        strings = string.copy(), string.copy(), string.copy()
-        self._chain = MarkovChain(
-            new_record(_STATE)[0], new_memo(), search.alphabet, order, *strings, np.zeros(128)
-        )
-        self._chain.state["score"] = self._chain.state["best_score"] = score
-        self._until = 0
-        self._cycles = self._anneal()
+    name = "annealing"
+    phase = "annealing"
 
-    @property
-    def best(self) -> tuple[Strings, float]:
-        return self._chain.best, float(self._chain.state["best_score"])
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        self._turns = self._anneal()
+        #: The evaluation count when the methods began to share, and whether another has won since.
+        self._began_at, self._outdone = 0, False
 
-    def offer(self, string: Strings, score: float) -> None:
-        """Begin the next cycle from this string, if it is the best so far."""
-        if score > self._chain.state["best_score"]:
-            self._chain.best[:], self._chain.state["best_score"] = string, score
+    def share(self) -> float:
+        """More than a little only while it is the one that sets records."""
+        evaluations, winner = self.search.evaluations, self.shared.winner
+        self._began_at = self._began_at or evaluations
+        if winner and winner is not self and winner.won_at > self._began_at:
+            self._outdone = True
+        elif max(self.won_at, self._began_at) > evaluations / 2 and not self.search.noisy:
+            return tuning.LEADING_ANNEALING_SHARE if self._outdone else tuning.ONLY_WINNER_SHARE
+        return tuning.ANNEALING_SHARE
 
-    def run(self, until: int) -> None:
-        self._until = until
-        next(self._cycles)
+    def advance(self) -> None:
+        next(self._turns)
+
+    def notice_noise(self) -> None:
+        self._turns = self._anneal()
 
     def _anneal(self) -> Iterator[None]:
-        search, chain, state = self._search, self._chain, self._chain.state
-        sweep, sweeps = int((search.alphabet - 1).sum()), 4.0
+        search, incumbent, dice = self.search, self.incumbent, new_dice(self.search.rng)
+        order = np.flatnonzero(search.alphabet > 1)
+        string, backup, best = np.zeros((3, search.n), np.int8)
+        state, losses = new_record(_STATE)[0], np.zeros(tuning.KEPT_LOSSES)
+        chain = MarkovChain(state, new_memo(), search.alphabet, order, string, backup, best, losses)
+        state["best_score"] = -np.inf
+        sweep, sweeps = int((search.alphabet - 1).sum()), tuning.FIRST_SWEEPS
+        coldest = min(tuning.LAST_LOSSES_PER_SWEEP / order.size, tuning.HOTTEST / tuning.STAGES)
         while True:
-            search.rng.shuffle(chain.order)
-            chain.string[:], state["score"] = self.best
-            coldest = min(0.2 / chain.order.size, _HOTTEST / 8)
-            for share in np.geomspace(min(_HOTTEST, sweeps / 200), coldest, _STAGES):
-                state["temperature"] = temperature_for(chain.losses[: state["losses"]], share)
-                moves = int(sweeps * sweep / _STAGES) + 1
+            search.rng.shuffle(order)
+            if search.noisy or incumbent.score > state["best_score"]:
+                chain.best[:], state["best_score"] = incumbent.best, incumbent.score
+            chain.string[:], state["score"] = chain.best, state["best_score"]
+            hottest = min(tuning.HOTTEST, sweeps * tuning.HEAT_PER_SWEEP)
+            for share in np.geomspace(hottest, coldest, tuning.STAGES):
+                state["temperature"] = temperature_for(losses[: state["losses"]], share)
+                moves = int(sweeps * sweep / tuning.STAGES) + 1
                 while moves:
+                    until, before = self.shared.until, state["best_score"]
                     # Repeats are free, so a turn is also limited in moves.
-                    turn = min(moves, 4 * (self._until - search.evaluations) + 16)
-                    moves -= turn - _try_moves(search.door, chain, self._dice, turn, self._until)
+                    turn = min(moves, 4 * max(until - search.evaluations, 0) + 16)
+                    moves -= turn - _try_moves(search.door, chain, dice, turn, until)
+                    if state["best_score"] > before:
+                        incumbent.offer(chain.best, float(state["best_score"]))
                     yield
-            sweeps *= _GROWTH
+            sweeps *= tuning.CYCLE_GROWTH

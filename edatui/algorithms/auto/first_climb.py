@@ -1,41 +1,73 @@
 """The first climb, which is all that an easy problem or a small budget gets to see."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.method import Method, Shared
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.door import FEASIBLE_FLOOR, VALUELESS
-from edatui.core.search import Search
 
-_LARGEST_BATCH = 32
-#: Tries in a row that change nothing, after which a plateau is left.
-_PLATEAU_PATIENCE = 64
-#: The first tries, which tell whether the string is on a wide plateau.
-_FIRST_TRIES = 16
-#: It is, if so many of them change nothing. A model's choice holds more of those that matter.
-_FLAT_TRIES, _FLAT_GUIDED_TRIES = 14, 11
+
+class ClimbMethod(Method):
+    """Leads up to a local optimum, and again where a model finds that most pairs interact."""
+
+    name = "climb"
+    phase = "climbing"
+
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        self._turns, self._climbing = self._climb(), True
+
+    def leads(self) -> bool:
+        return self._climbing or self.shared.dense
+
+    def advance(self) -> None:
+        next(self._turns)
+
+    def notice_noise(self) -> None:
+        self._turns, self.shared.dense = self._climb(), False
+
+    def _climb(self) -> Iterator[None]:
+        search, shared, incumbent = self.search, self.shared, self.incumbent
+        climb = FirstClimb(shared)
+        while True:
+            for _ in climb.climb():
+                # Under noise each offer would cost a race.
+                if not search.noisy:
+                    incumbent.offer(climb.string, climb.score)
+                yield
+            incumbent.offer(climb.string, math.inf if search.noisy else climb.score)
+            is_tie = climb.score == incumbent.score and not search.noisy
+            if is_tie or np.array_equal(climb.string, incumbent.best):
+                incumbent.move_to(climb.string, climb.singles())
+            shared.climbs += 1
+            self._climbing = False
+            while not self._climbing:
+                yield
+                shared.dense = False
+                self._climbing = not search.noisy and climb.change_many()
 
 
 class FirstClimb:
     """Retries the cheapest changes first, and makes many at once on plateaus."""
 
-    def __init__(
-        self, search: Search, string: Strings, score: float, keeping: Floats | None = None
-    ) -> None:
-        """`keeping` is the chance, by a model, that each position is best left as it is."""
-        self._search, self._keeping = search, keeping
-        self.string, self.score = string.copy(), score
-        #: A string that broke a constraint, if there has been one.
-        self.infeasible = string.copy() if VALUELESS < score < FEASIBLE_FLOOR else None
+    def __init__(self, shared: Shared) -> None:
+        search = self._search = shared.search
+        self._shared = shared
+        self.string, self.score = shared.incumbent.best.copy(), shared.incumbent.score
+        self._note_infeasible(self.string, self.score)
         self._variable = search.alphabet > 1
+        self._tie_width = tuning.TIE_WIDTH * shared.incumbent.noise
         #: What the best change of each position lost when it was last tried.
         self._losses = np.full(search.n, np.inf)
         #: Counts of improvements, and of changes of any kind: now, and at each position's last try.
         self._gains = self._changes = 0
         self._gains_at, self._changes_at = np.full((2, search.n), -1)
-        # Equal strings are taken only at first, or a climb over plateaus would go on for long.
-        self._tries, self._drifting_tries = 0, 5 * search.n // 2
+        self._tries = 0
+        self._drifting_tries = 0 if search.noisy else int(tuning.DRIFTING_SWEEPS * search.n)
         self._singles = np.full((search.n, search.symbols), np.nan)
 
     def singles(self) -> Floats:
@@ -43,65 +75,102 @@ class FirstClimb:
         return np.where((self._changes_at == self._changes)[:, None], self._singles, np.nan)
 
     def climb(self) -> Iterator[None]:
-        """Pauses after each batch, and ends at a local optimum."""
+        """Pauses after each batch. Ends at a local optimum, or where noise hides most changes."""
         rng, variable = self._search.rng, np.flatnonzero(self._variable)
-        order, flat = rng.permutation(variable), _FLAT_TRIES
-        if self._keeping is not None:
-            order, flat = order[np.argsort(self._keeping[order], kind="stable")], _FLAT_GUIDED_TRIES
-        first, others = np.split(order, [_FIRST_TRIES])
         if not self._tries:
-            yield from self._sweep(first, caution=16)
-            if np.count_nonzero(self._losses == 0) >= flat:
-                self._losses[others] = 0
-            else:
-                yield from self._sweep(others, caution=16)
+            yield from self._first_sweep(rng.permutation(variable))
         while True:
-            if 2 * np.count_nonzero(self._losses == 0) > variable.size > 8:
+            if 2 * np.count_nonzero(self._losses == 0) > variable.size > tuning.FEW_POSITIONS:
+                if self._search.noisy:
+                    return
                 yield from self._cross_plateau()
             due = rng.permutation(variable[self._gains_at[variable] < self._gains])
             if not due.size:
                 return
             due = due[np.argsort(self._losses[due], kind="stable")]
             gains = self._gains
-            for part in np.split(due, [variable.size // 4 + 1]):
-                yield from self._sweep(part, caution=3)
+            for part in np.split(due, [int(tuning.RETRIED_FIRST * variable.size) + 1]):
+                yield from self._sweep(part, tuning.LATER_CAUTION)
                 if self._gains > gains:
                     break
+
+    def _first_sweep(self, order: Ints) -> Iterator[None]:
+        """Where its first tries change nothing, it takes the other positions for the same."""
+        flat = tuning.FLAT_TRIES
+        if (keeping := self._shared.chances_of_keeping(self.string)) is not None:
+            order, flat = order[np.argsort(keeping[order], kind="stable")], tuning.FLAT_GUIDED_TRIES
+        first, others = np.split(order, [tuning.FIRST_TRIES])
+        yield from self._sweep(first, tuning.FIRST_CAUTION)
+        if np.count_nonzero(self._losses == 0) >= flat:
+            self._losses[others] = 0
+        else:
+            yield from self._sweep(others, tuning.FIRST_CAUTION)
 
     def _sweep(self, positions: Ints, caution: int) -> Iterator[None]:
         """Try each position. Batches grow while nothing changes, when they waste nothing."""
         start = streak = 0
         while start < positions.size:
-            batch = positions[start : start + min(1 + streak // caution, _LARGEST_BATCH)].tolist()
+            size = min(1 + streak // caution, tuning.LARGEST_CLIMB_BATCH)
+            if (width := self._search.width) > 1:
+                size = tuning.TRIES_PER_WORKER * width
+            batch = positions[start : start + size].tolist()
             start += len(batch)
             streak = 0 if self._try(batch) else streak + len(batch)
             yield
 
     def _try(self, positions: list[int]) -> bool:
         """Make the best single change at these positions, unless it is for the worse."""
-        string, alphabet = self.string, self._search.alphabet
+        string, alphabet, before = self.string, self._search.alphabet, self.score
         changes = [(at, step) for at in positions for step in range(1, alphabet[at])]
         rows = string[None].repeat(len(changes), axis=0)
         for row, (at, step) in enumerate(changes):
             rows[row, at] = (int(string[at]) + step) % alphabet[at]
-        scores, before = self._search.evaluate(rows).tolist(), self.score
-        for (at, step), score in zip(changes, scores, strict=True):
-            self._singles[at, step] = score
+        drawn = self._search.evaluate(rows).tolist()
+        scores = [before if abs(score - before) < self._tie_width else score for score in drawn]
+        for (at, step), draw, score in zip(changes, drawn, scores, strict=True):
+            self._singles[at, step] = draw
             self._losses[at] = (
                 before - score if step == 1 else min(before - score, self._losses[at])
             )
             self._gains_at[at], self._changes_at[at] = self._gains, self._changes
-        if self.infeasible is None and VALUELESS < min(scores) < FEASIBLE_FLOOR:
-            self.infeasible = rows[np.argmin(scores)]
+        self._note_infeasible(rows[scores.index(min(scores))], min(scores))
         score, self._tries = max(scores), self._tries + len(positions)
         if score < before or (score == before and self._tries > self._drifting_tries):
             return False
         ties = [row for row, other in enumerate(scores) if other == score]
         row = ties[self._search.rng.integers(len(ties)) if len(ties) > 1 else 0]
         self._move(rows[row], score)
-        at = changes[row][0]
-        self._losses[at], self._gains_at[at] = score - before, self._gains
+        changed = [changes[row][0]]
+        if self._search.width > 1:
+            changed += self._join([at for at in positions if at != changed[0]])
+        for at in changed:
+            self._losses[at], self._gains_at[at] = abs(self._losses[at]), self._gains
         return True
+
+    def _join(self, positions: list[int]) -> list[int]:
+        """Add the other gains of a batch at once: all of them, or the better half, or so on."""
+        gaining = sorted(
+            (p for p in positions if self._losses[p] < 0), key=self._losses.__getitem__
+        )
+        counts = [len(gaining) >> halvings for halvings in range(len(gaining).bit_length())]
+        return gaining[: self._change_first(np.array(gaining), counts)] if gaining else []
+
+    def _change_first(self, positions: Ints, counts: list[int]) -> int:
+        """Try the best changes of so many positions at once. Gives the count that it took, or 0."""
+        steps = np.nan_to_num(self._singles[positions], nan=-np.inf).argmax(axis=1)
+        symbols = (self.string[positions] + steps) % self._search.alphabet[positions]
+        rows = self.string[None].repeat(len(counts), axis=0)
+        for row, count in zip(rows, counts, strict=True):
+            row[positions[:count]] = symbols[:count]
+        scores = self._search.evaluate(rows)
+        if scores[best := int(scores.argmax())] <= self.score:
+            return 0
+        self._move(rows[best], float(scores[best]))
+        return counts[best]
+
+    def _note_infeasible(self, string: Strings, score: float) -> None:
+        if self._shared.infeasible is None and VALUELESS < score < FEASIBLE_FLOOR:
+            self._shared.infeasible = string.copy()
 
     def _move(self, string: Strings, score: float) -> None:
         self._gains += score > self.score
@@ -111,19 +180,11 @@ class FirstClimb:
     def change_many(self) -> bool:
         """Make many of the cheapest changes at once, which can span a rough patch of a slope."""
         cheapest = np.argsort(self._losses, kind="stable")[: np.count_nonzero(self._variable)]
-        if cheapest.size < 8:
+        if cheapest.size < tuning.FEW_POSITIONS:
             return False
-        gaps = np.argsort(-np.diff(self._losses[cheapest]), kind="stable")[:2] + 1
-        counts = sorted({*gaps.tolist(), *(cheapest.size // 2**k for k in (1, 2, 3))} - {1})
-        steps = np.nan_to_num(self._singles, nan=-np.inf).argmax(axis=1)
-        changed = (self.string + steps) % self._search.alphabet
-        rows = self.string[None].repeat(len(counts), axis=0)
-        for row, count in zip(rows, counts, strict=True):
-            row[cheapest[:count]] = changed[cheapest[:count]]
-        scores = self._search.evaluate(rows)
-        if better := bool(scores.max() > self.score):
-            self._move(rows[scores.argmax()], float(scores.max()))
-        return better
+        gaps = np.argsort(-np.diff(self._losses[cheapest]), kind="stable")[: tuning.WIDEST_GAPS] + 1
+        counts = {*gaps.tolist(), *(int(share * cheapest.size) for share in tuning.CHANGED_SHARES)}
+        return self._change_first(cheapest, sorted(counts - {1})) > 0
 
     def _cross_plateau(self) -> Iterator[None]:
         """Redraw all positions that seem not to matter; if that stalls, a few that matter least."""
@@ -132,17 +193,18 @@ class FirstClimb:
         reached = np.where(self._variable, self.score - self._losses, -np.inf)
         while (loose := np.flatnonzero(self._losses == 0)).size > 1:
             drawn, gains = self._search.random_strings(1)[0], self._gains
-            if idle > 3 and idle % 4:
+            if idle >= tuning.WIDENING and idle % tuning.WIDENING:
                 reached[loose] = -np.inf
-                widened = np.append(loose, np.argsort(-reached)[: rng.geometric(0.25)])
-                self._try_together(widened, drawn)
+                more = np.argsort(-reached)[: rng.geometric(1 / tuning.WIDENING)]
+                self._try_together(np.append(loose, more), drawn)
                 yield
             else:
                 suspects = rng.permutation(loose[drawn[loose] != self.string[loose]])
                 yield from self._redraw(suspects, drawn, reached)
             shrunk = np.count_nonzero(self._losses == 0) < loose.size
             idle = 0 if self._gains > gains or shrunk else idle + 1
-            if idle > _PLATEAU_PATIENCE * min(1 + self._gains - start, 8):
+            earned = min(1 + self._gains - start, tuning.MOST_PLATEAU_PATIENCE)
+            if idle > tuning.PLATEAU_PATIENCE * earned:
                 return
 
     def _redraw(self, suspects: Ints, drawn: Strings, reached: Floats) -> Iterator[None]:

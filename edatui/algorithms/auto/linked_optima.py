@@ -4,19 +4,10 @@ import math
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.core.arrays import Ints, Strings
 from edatui.numerics.counting import bit_planes
 from edatui.numerics.entropy import entropies, mutual_information
-
-#: The most optima that are kept, and the most positions whose pairs are all tested.
-_MOST_OPTIMA, _MOST_POSITIONS = 1024, 2000
-#: The chance that any pair of independent positions passes the test.
-_FALSE_ALARM = 1e-4
-#: A link explains this share of a position's entropy. Weaker ones arise with no interaction, from
-#: climbs that a lucky score ended early.
-_LEAST_STRENGTH = 0.2
-#: The test is repeated once the optima have grown by this share.
-_REGROWTH = 1 / 8
 
 
 class LinkedOptima:
@@ -29,11 +20,11 @@ class LinkedOptima:
         self._tested = 0
 
     def add(self, string: Strings) -> None:
-        if len(self._optima) < _MOST_OPTIMA and string.size <= _MOST_POSITIONS:
+        if len(self._optima) < tuning.MOST_OPTIMA and string.size <= tuning.MOST_TESTED_POSITIONS:
             self._optima.append(string)
 
     def groups(self) -> list[Ints]:
-        if len(self._optima) > self._tested * (1 + _REGROWTH):
+        if len(self._optima) > self._tested * (1 + tuning.OPTIMA_REGROWTH):
             self._tested = len(self._optima)
             self._groups = linked_blocks(np.array(self._optima), self._alphabet)
         return self._groups
@@ -49,10 +40,12 @@ def linked_blocks(strings: Strings, alphabet: Ints) -> list[Ints]:
     information, entropy = mutual_information(planes), entropies(planes)
     # Laurent and Massart's (2000) bound on the tail of chi-squared, for all pairs at once.
     freedom = np.outer(alphabet - 1, alphabet - 1)
-    rarity = math.log(alphabet.size**2 / 2 / _FALSE_ALARM)
+    rarity = math.log(alphabet.size**2 / 2 / tuning.FALSE_LINK_CHANCE)
     critical = freedom + 2 * np.sqrt(freedom * rarity) + 2 * rarity
     linked = 2 * math.log(2) * len(strings) * information > critical
-    strong = linked & (information > _LEAST_STRENGTH * np.minimum.outer(entropy, entropy))
+    strong = linked & (
+        information > tuning.LEAST_LINK_STRENGTH * np.minimum.outer(entropy, entropy)
+    )
     np.fill_diagonal(strong, True)
     candidates = (np.flatnonzero(row) for at, row in enumerate(strong) if row.argmax() == at)
     return [b for b in candidates if b.size > 1 and (strong[b] == strong[b[0]]).all()]

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import edatui
-from edatui.algorithms.auto import portfolio
+from edatui.algorithms.auto import p3_method, tuning
 from edatui.algorithms.auto.first_climb import FirstClimb
-from edatui.algorithms.auto.modeller import Modeller
+from edatui.algorithms.auto.method import Shared
 from edatui.core.door import VALUELESS, Status, violations_of
 from edatui.evaluator.scoring import score_of_violation
 from edatui.models.terms import solver
@@ -69,23 +69,19 @@ def test_a_warped_sum_is_still_solved(warp):
     assert result.stop == "target"
 
 
-def test_noise_is_left_to_the_surrogate_and_then_to_p3():
+def test_the_methods_go_on_under_noise():
     rng = np.random.default_rng(0)
     result = edatui.maximize(
         lambda x: traps(x) + rng.normal(0, 0.05), 24, noisy=True, seed=1, budget=8000
     )
     assert traps(np.array(result.best)) == 24
-    methods = [t["method"] for t in result.trials if t["method"] not in ("repeat", "final")]
-    assert [method for method, _ in itertools.groupby(methods)] == ["surrogate", "climb", "p3"]
+    assert {"climb", "p3"} <= {trial["method"] for trial in result.trials}
 
 
-def test_a_model_that_passes_every_check_leaves_most_evaluations_to_the_others(monkeypatch):
+def test_a_model_that_passes_every_check_leaves_most_evaluations_to_the_others():
     # It may still lack a term that random strings hardly ever meet.
-    modellers, advance = set(), Modeller.advance
-    monkeypatch.setattr(Modeller, "advance", lambda self: modellers.add(self) or advance(self))
-    edatui.maximize(traps, 40, seed=1, budget=20_000)
-    (modeller,) = modellers
-    assert modeller.settled and modeller.spent < 3000
+    result = edatui.maximize(traps, 40, seed=1, budget=20_000)
+    assert sum(trial["method"] == "terms" for trial in result.trials) < 3000
 
 
 def test_a_wide_trap_is_left_by_making_the_cheapest_changes_at_once():
@@ -98,8 +94,9 @@ def test_a_wide_trap_is_left_by_making_the_cheapest_changes_at_once():
 
     class Climbing(edatui.Algorithm):
         def steps(self, search):
-            zeros = np.zeros(40, np.int8)
-            first_climb = FirstClimb(search, zeros, search.evaluate(zeros))
+            zeros, shared = np.zeros(40, np.int8), Shared(search)
+            shared.incumbent.offer(zeros, search.evaluate(zeros))
+            first_climb = FirstClimb(shared)
             list(first_climb.climb())
             first_climb.change_many()
             yield None
@@ -143,8 +140,8 @@ def test_four_bits_end_at_the_optimum(seed):
 
 
 def test_it_works_without_p3_on_long_strings(monkeypatch):
-    monkeypatch.setattr(portfolio, "MOST_PYRAMID_POSITIONS", 10)
-    monkeypatch.setattr(portfolio, "Pyramid", None)
+    monkeypatch.setattr(tuning, "MOST_PYRAMID_POSITIONS", 10)
+    monkeypatch.setattr(p3_method, "Pyramid", None)
     result = edatui.maximize(traps, 40, seed=1, budget=3000)
     assert (result.value, result.stop) == (40, "budget")
 

@@ -1,0 +1,88 @@
+"""P3 as one of `auto`'s methods: it always has a share, and is given the others' good strings."""
+
+from collections import deque
+
+import numpy as np
+
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.linked_optima import LinkedOptima
+from edatui.algorithms.auto.method import Method, Shared
+from edatui.algorithms.pyramid import Pyramid
+from edatui.core.arrays import Strings
+from edatui.core.search import Search
+from edatui.core.view import View
+
+
+class P3Method(Method):
+    name = "p3"
+
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        self._pyramid: Pyramid | None = None
+        self._optima = LinkedOptima(self.search.alphabet)
+        #: The incumbent's records that it has had or set, and the count when it was last given one.
+        self._records = self._given_at = 0
+        self._offers = 0
+        self._climbing_at_random = False
+        self._climbs: deque[float] = deque(maxlen=tuning.RECENT_CLIMBS)
+
+    @classmethod
+    def applies(cls, search: Search) -> bool:
+        return search.n <= tuning.MOST_PYRAMID_POSITIONS
+
+    def share(self) -> float:
+        return 1.0
+
+    def advance(self) -> None:
+        search, incumbent = self.search, self.incumbent
+        pyramid = self._pyramid = self._pyramid or self._new_pyramid()
+        due = search.evaluations > tuning.SHARING_GROWTH * self._given_at
+        if due and incumbent.records > self._records:
+            climbed = self.shared.climbs > 0 and not search.noisy
+            pyramid.offer(incumbent.best, incumbent.score, climb=not climbed)
+            self._records, self._given_at = incumbent.records, search.evaluations
+        if pyramid.run(self.shared.until, offered_only=True):
+            self._offer_next(pyramid)
+
+    def _new_pyramid(self) -> Pyramid:
+        search = self.search
+        pyramid = Pyramid(search.door, search.alphabet, search.rng)
+        pyramid.on_climbed, pyramid.on_ascended = self._note_climb, self._note_ascent
+        # The incumbent stands for the best start.
+        pyramid.start_from(*self.incumbent.starts, skip_best=True)
+        return pyramid
+
+    def _note_climb(self, string: Strings, score: float) -> None:
+        self._climbs.append(score)
+        if self._climbing_at_random:
+            self._optima.add(string)
+        self._climbing_at_random = False
+
+    def _note_ascent(self, string: Strings, score: float) -> None:
+        if self.incumbent.offer(string, score):
+            self._records = self.incumbent.records
+
+    def _offer_next(self, pyramid: Pyramid) -> None:
+        """Give P3 its next string: one of the model's, if that is as good as a climb would be."""
+        search = self.search
+        self._offers += 1
+        if (
+            self._climbs
+            and self._offers % tuning.RANDOM_START_EVERY
+            and (string := self.shared.sample()) is not None
+        ):
+            score = search.evaluate(string)
+            if score >= np.mean(self._climbs):
+                pyramid.offer(string, score, climb=False)
+                return
+        pyramid.offer(search.random_strings(1)[0])
+        self._climbing_at_random = True
+
+    def view(self) -> View | None:
+        if not self._pyramid:
+            return None
+        view = self._pyramid.view()
+        view.phase, view.groups = f"p3: {view.phase}", self._optima.groups()
+        if self.shared.explained or self.shared.active is not self:
+            view.tree = None
+        return view
