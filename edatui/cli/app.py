@@ -15,6 +15,7 @@ from edatui.cli.lab import ask, new, tell
 from edatui.cli.listing import list_components
 from edatui.cli.output import discard, say, show_warning
 from edatui.cli.replay import replay
+from edatui.cli.report import report
 from edatui.cli.run import launch, run
 from edatui.cli.study import study
 from edatui.core.errors import EdatuiError, unknown_name
@@ -38,6 +39,7 @@ app.command(new)
 app.command(ask)
 app.command(tell)
 app.command(replay)
+app.command(report)
 app.command(evaluate)
 app.command(export)
 app.command(study)

@@ -4,10 +4,10 @@ import dataclasses
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from edatui.core.arrays import Floats, Ints
 from edatui.core.fact_table import as_html, as_text
@@ -59,6 +59,22 @@ class Ranked:
         return vars(self)[key]
 
 
+class Reported(Protocol):
+    """The main things that `Result.report` gives. The class is in a higher layer."""
+
+    @property
+    def importance(self) -> dict[str, float]: ...
+    @property
+    def interactions(self) -> list[Any]: ...
+    @property
+    def fit(self) -> float | None: ...
+    @property
+    def changes(self) -> Config | None: ...
+    def to_text(self, width: int = ...) -> str: ...
+    def to_json(self) -> str: ...
+    def to_html(self) -> str: ...
+
+
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Result:
     problem: str
@@ -100,6 +116,11 @@ class Result:
     #: What the problem has to say about `best`.
     details: Mapping[str, Any] = field(default_factory=dict)
     session: str | None = None
+    _reporter: Callable[["Result"], Reported]
+
+    def report(self) -> Reported:
+        """What the trials show: which variables matter, which interact, and what to change."""
+        return self._reporter(self)
 
     def __repr__(self) -> str:
         return as_text(self._displayed())
@@ -131,7 +152,7 @@ class Result:
     def to_json(self) -> str:
         """One object of strict JSON, without the trials; an infinite value is written as text."""
         fields = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
-        del fields["trials"], fields["space"]
+        del fields["trials"], fields["space"], fields["_reporter"]
         fields["value"] = strict(self.value)
         fields["top"] = [{"value": strict(r.value), "string": r.string} for r in self.top]
         if self.space and self.config is not None:

@@ -64,6 +64,10 @@ class TrialRows(Sequence[Row]):
     def __len__(self) -> int:
         return len(self._table) + len(self._table.untold)
 
+    def finished(self) -> Chunk:
+        """Those that are done or failed, in the order in which they finished."""
+        return self._table.chunk(self._outdated_rows)
+
     def states(self) -> Counter[str]:
         """How many trials are in each state."""
         return Counter(map(self._state, range(len(self))))

@@ -130,6 +130,7 @@ class Plan:
             patience=self.options.patience,
             target=self.target,
             noisy=self.noisy,
+            constrained=objective.constraint is not None,
             keep_going=self.options.keep_going,
             batch=self.options.batch,
             code_digest=self.code_digest if recorded else None,

@@ -1,12 +1,13 @@
 """A result, from the records that a live run and a stored session both have."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from edatui.core.picture import Picture
-from edatui.core.result import Ranked, Result
+from edatui.core.result import Ranked, Reported, Result
 from edatui.core.space.space import Space
 from edatui.core.trial_rows import TrialRows
 from edatui.core.trial_table import TrialTable
@@ -60,4 +61,20 @@ def result_of(
         groups=linked.groups if linked else None,
         details=standing.details,
         session=str(path) if path else None,
+        _reporter=partial(_report, header, progress),
     )
+
+
+def _report(header: Header, progress: Progress, result: Result) -> Reported:
+    # Only now, since no run should wait for scipy.
+    from edatui.report.history import History
+    from edatui.report.report import report_of
+
+    history = History(
+        result,
+        result.trials.finished(),
+        baseline=header.initial[0] if len(header.initial) else None,
+        constrained=header.constrained or progress.infeasible is not None,
+        running=progress.state not in ("finished", "abandoned", "open"),
+    )
+    return report_of(history)

@@ -60,6 +60,7 @@ class Header(Record):
     patience: Count | None = None
     target: FiniteFloat | None
     noisy: bool
+    constrained: bool = False
     keep_going: bool = False
     batch: Count | None = None
     #: Of the user's own objective and constraint, by which resuming tells an edit.

@@ -1,0 +1,72 @@
+"""The report of a run, and its forms."""
+
+import dataclasses
+import importlib.util
+import json
+from dataclasses import dataclass
+
+from edatui.core.errors import InputError
+from edatui.core.result import strict
+from edatui.report.findings import Findings, findings_of
+from edatui.report.history import History
+from edatui.report.terminal import as_text
+from edatui.report.wording import sections_of
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Report(Findings):
+    """What the trials show. It prints as text, and a notebook shows it with plots."""
+
+    _history: History
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str | None:
+        if not can_plot():
+            return None
+        from edatui.report.page import as_html
+
+        return as_html(self, self._history, whole_page=False)
+
+    def to_text(self, width: int = 80) -> str:
+        return as_text(sections_of(self, self._history), width)
+
+    def to_html(self) -> str:
+        """One page that needs no other file and no network."""
+        require_plots()
+        from edatui.report.page import as_html
+
+        return as_html(self, self._history, whole_page=True)
+
+    def to_json(self) -> str:
+        """One object of strict JSON, with a key for each attribute."""
+        space = self._history.result.space
+        stored = space.stored if space else dict
+        data = {field.name: getattr(self, field.name) for field in dataclasses.fields(Findings)}
+        data["factors"] = list(map(dataclasses.asdict, self.factors))
+        data["changes"] = self.changes and stored(self.changes)
+        for key in ("best", "baseline", "changed"):
+            data[key] = data[key] and vars(data[key]) | {"config": stored(data[key].config)}
+        for key in ("failures", "time", "outlook"):
+            data[key] = data[key] and dataclasses.asdict(data[key])
+        return json.dumps(strict(data), allow_nan=False)
+
+
+def report_of(history: History) -> Report:
+    if history.result.evaluations and not len(history.result.trials):
+        raise InputError(
+            "there are no trials to report on: a compiled objective's calls are not kept"
+        )
+    return Report(**vars(findings_of(history)), _history=history)
+
+
+def can_plot() -> bool:
+    return all(map(importlib.util.find_spec, ("jinja2", "matplotlib")))
+
+
+def require_plots() -> None:
+    if not can_plot():
+        raise InputError(
+            "a report in HTML needs matplotlib and Jinja2: install the extra edatui[plot]"
+        )
