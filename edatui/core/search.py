@@ -7,7 +7,7 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.component import Selection
-from edatui.core.door import FEASIBLE_FLOOR, evaluate, evaluate_rows
+from edatui.core.door import FEASIBLE_FLOOR, evaluate, evaluate_rows, violation_rows
 from edatui.core.errors import PluginError
 from edatui.core.objective import Groups
 from edatui.core.space.layout import Layout
@@ -62,6 +62,9 @@ class Search:
         #: `starting_strings` hands them out.
         self.initial = np.zeros((0, self.n), np.int8) if initial is None else initial
         self._unused_initial = self.initial
+        #: Under noise, the string that the algorithm believes best by a model of all its values.
+        #: It is reported unless another is shown to be better.
+        self.favourite: Strings | None = None
         self._batch, self._dispatcher = batch, dispatcher
         self._told_of_end = False
 
@@ -94,6 +97,16 @@ class Search:
             evaluate_rows(self.door, narrow, scores)
         self._told_of_end = self.stopped
         return scores
+
+    @property
+    def constrained(self) -> bool:
+        return bool(self.door["violation_entry"])
+
+    def violations(self, strings: Array) -> Floats:
+        """By how much each row breaks the constraint; 0 where it is feasible. Costs no budget."""
+        found = np.empty(len(strings))
+        violation_rows(self.door, self.as_strings(strings), found)
+        return found
 
     @property
     def width(self) -> int:
