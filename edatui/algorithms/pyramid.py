@@ -1,8 +1,9 @@
 """The population pyramid of P3 (Goldman and Punch, 2014), as an object that others can drive."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,7 +25,11 @@ REGROWTH = 1 / 16
 MOST_BYTES = 128 * 2**20
 #: Of many initial strings, the best few are climbed, and some more may serve as donors.
 _CLIMBED_STARTS, _MOST_STARTS = 4, 64
-_FOREVER = 2**62
+FOREVER = 2**62
+
+T = TypeVar("T")
+#: Work on a string, which yields that string wherever it has to pause.
+Pauses = Generator[Strings, float, T]
 
 
 class Level:
@@ -78,7 +83,7 @@ class Pyramid:
         self.levels: list[Level] = []
         #: The best string that has been through the pyramid.
         self.best, self.best_score = np.zeros(alphabet.size, np.int8), UNEVALUATED
-        #: If set, is told of each local optimum, as a copy, and its score.
+        #: If set, is told of the end of each climb from a random string, as a copy, and its score.
         self.on_climbed: Callable[[Strings, float], None] | None = None
         #: If set, is told of each string that has been through all levels, and its score.
         self.on_ascended: Callable[[Strings, float], None] | None = None
@@ -91,7 +96,7 @@ class Pyramid:
         self._random: Iterator[Strings] = iter(())
         self._seen: set[bytes] = set()
         self._string, self._phase = self.best, "climbing"
-        self._ascent: Iterator[bool] = iter(())
+        self._ascent: Iterator[Strings] = iter(())
         self._until = 0
 
     @staticmethod
@@ -113,20 +118,23 @@ class Pyramid:
             self.offer(string, score)
         self._donors = starts[_CLIMBED_STARTS:]
 
-    def run(self, until: int = _FOREVER, offered_only: bool = False) -> bool:
+    def run(self, until: int = FOREVER, offered_only: bool = False) -> bool:
         """Search until the door has counted `until` evaluations, or has stopped.
 
         With `offered_only` it starts no random string, and gives True once it has no more to do.
         """
         self._until = until
-        while not next(self._ascent, False):
+        while next(self._ascent, None) is None:
             if offered_only and not self._waiting:
                 return True
             if self._door["status"] or self._door["evaluations"] >= until:
                 break
-            start = self._waiting.popleft() if self._waiting else (self._draw(), UNEVALUATED, True)
-            self._ascent = self._ascend(*start)
+            self._ascent = self._next_ascent()
         return False
+
+    def _next_ascent(self) -> Pauses[None]:
+        start = self._waiting.popleft() if self._waiting else (self._draw(), UNEVALUATED, True)
+        return self._ascend(*start)
 
     def _draw(self) -> Strings:
         while (string := next(self._random, None)) is None:
@@ -134,40 +142,45 @@ class Pyramid:
             self._random = iter((self._rng.random(shape) * self._alphabet).astype(np.int8))
         return string
 
-    def _ascend(self, string: Strings, score: float, climb: bool) -> Iterator[bool]:
-        """Take one string up through the levels, yielding wherever it has to pause."""
+    def _ascend(self, string: Strings, score: float, climb: bool) -> Pauses[None]:
+        """Take one string up through the levels."""
         self._string, self._phase = string, "climbing"
         if climb:
-            self._climber.begin(string[None], score)
             at_random = score == UNEVALUATED
-            while not self._climber.climb(self._until):
-                yield True
-            score = float(self._climber.scores[0])
+            score = yield from self._climb(string, score)
             while at_random and self._donors:
                 donor, donor_score = self._donors.pop()
                 if donor_score >= score:
                     self._keep(donor, donor_score, 0)
-            if self.on_climbed:
+            if at_random and self.on_climbed:
                 self.on_climbed(string.copy(), score)
         self._make_room()
         self._keep(string, score, 0)
-        door, dice = self._door, self._dice
-        work = door, dice, self._climber.memo, string, string.copy()
         for height, level in enumerate(self.levels):
-            if (tree := level.current_tree(door, dice)) is None:
+            if (tree := level.current_tree(self._door, self._dice)) is None:
                 continue
-            self._phase = f"mixing with level {height + 1}"
-            before, clusters, pool = score, tree.clusters, (level.strings, level.deck, tree.order)
-            while True:
-                score, done = mix(*work, score, *pool, clusters, self._until)
-                if done == len(clusters):
-                    break
-                clusters = clusters[done:]
-                yield True
+            self._phase, before = f"mixing with level {height + 1}", score
+            score = yield from self._mix(string, score, level, tree)
             if score > before:
                 self._keep(string, score, height + 1)
         if self.on_ascended:
             self.on_ascended(string, score)
+
+    def _climb(self, string: Strings, score: float) -> Pauses[float]:
+        self._climber.begin(string[None], score)
+        while not self._climber.climb(self._until):
+            yield string
+        return float(self._climber.scores[0])
+
+    def _mix(self, string: Strings, score: float, level: Level, tree: LinkageTree) -> Pauses[float]:
+        work = self._door, self._dice, self._climber.memo, string, string.copy()
+        clusters, pool = tree.clusters, (level.strings, level.deck, tree.order)
+        while True:
+            score, done = mix(*work, score, *pool, clusters, self._until)
+            if done == len(clusters):
+                return score
+            clusters = clusters[done:]
+            yield string
 
     def _keep(self, string: Strings, score: float, height: int) -> None:
         if (key := string.tobytes()) in self._seen:

@@ -37,9 +37,15 @@ def follow(memo: Record, string: Strings) -> None:
 
 
 @inline_kernel
+def slot_of(memo: Record, mark: np.uint64) -> Record:
+    slot: Record = memo.slots[mark >> np.uint64(64 - _SLOT_BITS)]
+    return slot
+
+
+@inline_kernel
 def evaluate_once(door: Record, memo: Record, string: Strings) -> float:
     """The score of the string being followed: recalled if it can be, unless the run is noisy."""
-    slot = memo.slots[memo.mark >> np.uint64(64 - _SLOT_BITS)]
+    slot = slot_of(memo, memo.mark)
     if slot.mark != memo.mark or slot.score == UNEVALUATED or door.noisy:
         slot.mark, slot.score = memo.mark, evaluate(door, string)
     return float(slot.score)

@@ -1,7 +1,7 @@
-"""Annealing on the objective itself, for plateaus, constraints and landscapes with no structure.
+"""Annealing on the objective itself, for plateaus and for landscapes with no structure.
 
 Temperatures are set by the share of losing moves that should pass, so the objective's scale does
-not matter. A move that breaks a constraint may be followed by others that mend it.
+not matter.
 """
 
 from collections.abc import Iterator
@@ -11,18 +11,17 @@ import numpy as np
 
 from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.method import Method, Shared
-from edatui.algorithms.auto.tuning import MENDING_TRIES, TIE_CHANCE
-from edatui.core.arrays import Floats, Ints, Record, Strings
-from edatui.core.door import FEASIBLE_FLOOR, VALUELESS, new_record, stopped
+from edatui.algorithms.auto.tuning import TIE_CHANCE
+from edatui.core.arrays import Array, Floats, Ints, Record, Strings
+from edatui.core.door import FEASIBLE_FLOOR, evaluate_rows, new_record, stopped
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.jit.native import address_of, copy_bytes
 from edatui.numerics.dice import below, new_dice, uniform
-from edatui.numerics.memo import evaluate_once, follow, mark_shift, new_memo
+from edatui.numerics.memo import evaluate_once, follow, mark_shift, new_memo, slot_of
 
-#: `mending` is what may still be spent on moves that break a constraint.
 _STATE = np.dtype(
     [(f, np.float64) for f in ("score", "best_score", "temperature")]
-    + [(f, np.int64) for f in ("place", "losses", "mending")]
+    + [(f, np.int64) for f in ("place", "losses")]
 )
 
 
@@ -32,8 +31,9 @@ class MarkovChain(NamedTuple):
     alphabet: Ints
     #: The positions that have a choice, in the order in which they are tried.
     order: Ints
+    #: How far each position's next move takes its symbol.
+    steps: Ints
     string: Strings
-    backup: Strings
     best: Strings
     #: What the latest losing moves would have lost.
     losses: Floats
@@ -46,69 +46,80 @@ def _put(chain: MarkovChain, position: int, symbol: int) -> None:
 
 
 @inline_kernel
-def _try_change(door: Record, chain: MarkovChain, dice: Record, position: int) -> float:
-    size = chain.alphabet[position]
-    symbol = chain.string[position] + 1 + below(dice, size - 1)
+def _move(chain: MarkovChain, position: int) -> int:
+    """Make this position's next move. Gives its old symbol."""
+    old, size = int(chain.string[position]), chain.alphabet[position]
+    symbol = old + chain.steps[position]
     _put(chain, position, symbol - size if symbol >= size else symbol)
-    return evaluate_once(door, chain.memo, chain.string)
+    return old
 
 
 @inline_kernel
-def _mend(door: Record, chain: MarkovChain, dice: Record, moved: int, score: float) -> float:
-    """Make each change that lessens the violation, but for undoing the move, until feasible."""
-    place = below(dice, chain.order.size)
-    for _ in range(chain.order.size):
-        place = place + 1 if place + 1 < chain.order.size else 0
-        position = chain.order[place]
-        if position != moved:
-            symbol = chain.string[position]
-            tried = _try_change(door, chain, dice, position)
-            chain.state.mending -= 1
-            if tried >= FEASIBLE_FLOOR:
-                return tried
-            if tried > score:
-                score = tried
-            else:
-                _put(chain, position, symbol)
-    return score
+def _is_recalled(chain: MarkovChain) -> bool:
+    return bool(slot_of(chain.memo, chain.memo.mark).mark == chain.memo.mark)
+
+
+@inline_kernel
+def _chance(chain: MarkovChain, tried: float) -> float:
+    state, loss = chain.state, chain.state.score - tried
+    if loss <= 0:
+        return TIE_CHANCE if loss == 0 else 1.0
+    if tried < FEASIBLE_FLOOR:
+        return 0.0 if state.score >= FEASIBLE_FLOOR else 1 / chain.string.size
+    chain.losses[state.losses % chain.losses.size] = loss
+    state.losses += 1
+    return float(np.exp(-loss / state.temperature))
 
 
 @fast_kernel
-def _try_moves(door: Record, chain: MarkovChain, dice: Record, moves: int, until: int) -> int:
-    """Try up to `moves` changes. Gives how many are left."""
-    state, string = chain.state, chain.string
+def _try_moves(
+    door: Record, chain: MarkovChain, dice: Record, moves: int, until: int, recalled_only: bool
+) -> int:
+    """Try up to `moves` changes. Gives how many it tried."""
+    state, string, done = chain.state, chain.string, 0
     follow(chain.memo, string)
-    while moves and door.evaluations < until and not stopped(door):
-        moves -= 1
-        state.place = state.place + 1 if state.place + 1 < chain.order.size else 0
+    while done < moves and (recalled_only or door.evaluations < until) and not stopped(door):
         position = chain.order[state.place]
-        symbol = string[position]
-        tried, feasible = _try_change(door, chain, dice, position), state.score >= FEASIBLE_FLOOR
-        mark = chain.memo.mark
-        state.mending = min(state.mending + MENDING_TRIES, string.size)
-        mends = feasible and VALUELESS < tried < FEASIBLE_FLOOR and state.mending > 0
-        if mends:
-            copy_bytes(address_of(chain.backup), address_of(string), string.size)
-            tried = _mend(door, chain, dice, position, tried)
-        loss = state.score - tried
-        chance = TIE_CHANCE if loss == 0 else 1.0
-        if loss > 0 and tried >= FEASIBLE_FLOOR:
-            chain.losses[state.losses % chain.losses.size] = loss
-            state.losses += 1
-            chance = np.exp(-loss / state.temperature)
-        elif loss > 0:
-            chance = 0.0 if feasible else 1 / string.size
-        if uniform(dice) < chance:
+        old = _move(chain, position)
+        # The first is always tried, since another of its batch may have taken its slot.
+        if recalled_only and done and not _is_recalled(chain):
+            _put(chain, position, old)
+            break
+        tried = evaluate_once(door, chain.memo, string)
+        if uniform(dice) < _chance(chain, tried):
             state.score = tried
             if tried >= state.best_score:
                 state.best_score = tried
                 copy_bytes(address_of(chain.best), address_of(string), string.size)
         else:
-            if mends:
-                copy_bytes(address_of(string), address_of(chain.backup), string.size)
-            chain.memo.mark = mark
-            _put(chain, position, symbol)
-    return moves
+            _put(chain, position, old)
+        chain.steps[position] = 1 + below(dice, chain.alphabet[position] - 1)
+        state.place = state.place + 1 if state.place + 1 < chain.order.size else 0
+        done += 1
+    return done
+
+
+@fast_kernel
+def _look_ahead(
+    door: Record, chain: MarkovChain, rows: Strings, marks: Array, scores: Floats
+) -> None:
+    """Evaluate the next moves that are not recalled as one batch, as if none were to pass."""
+    count = 0
+    follow(chain.memo, chain.string)
+    for ahead in range(chain.order.size):
+        position = chain.order[(chain.state.place + ahead) % chain.order.size]
+        old = _move(chain, position)
+        if not _is_recalled(chain):
+            copy_bytes(address_of(rows[count]), address_of(chain.string), chain.string.size)
+            marks[count] = chain.memo.mark
+            count += 1
+        _put(chain, position, old)
+        if count == len(rows):
+            break
+    evaluate_rows(door, rows[:count], scores)
+    for row in range(count):
+        slot = slot_of(chain.memo, marks[row])
+        slot.mark, slot.score = marks[row], scores[row]
 
 
 def temperature_for(losses: Floats, share: float) -> float:
@@ -135,11 +146,15 @@ class Annealer(Method):
 
     def share(self) -> float:
         """More than a little only while it is the one that sets records."""
+        if self.search.noisy:
+            return tuning.NOISY_ANNEALING_SHARE
         evaluations, winner = self.search.evaluations, self.shared.winner
         self._began_at = self._began_at or evaluations
         if winner and winner is not self and winner.won_at > self._began_at:
             self._outdone = True
-        elif max(self.won_at, self._began_at) > evaluations / 2 and not self.search.noisy:
+        elif max(self.won_at, self._began_at) > evaluations / 2:
+            if not self.shared.dense:
+                return tuning.SPARSE_SHARE
             return tuning.LEADING_ANNEALING_SHARE if self._outdone else tuning.ONLY_WINNER_SHARE
         return tuning.ANNEALING_SHARE
 
@@ -151,28 +166,36 @@ class Annealer(Method):
 
     def _anneal(self) -> Iterator[None]:
         search, incumbent, dice = self.search, self.incumbent, new_dice(self.search.rng)
-        order = np.flatnonzero(search.alphabet > 1)
-        string, backup, best = np.zeros((3, search.n), np.int8)
+        order, steps = np.flatnonzero(search.alphabet > 1), np.ones(search.n, np.int64)
+        string, best = np.zeros((2, search.n), np.int8)
         state, losses = new_record(_STATE)[0], np.zeros(tuning.KEPT_LOSSES)
-        chain = MarkovChain(state, new_memo(), search.alphabet, order, string, backup, best, losses)
+        chain = MarkovChain(state, new_memo(), search.alphabet, order, steps, string, best, losses)
         state["best_score"] = -np.inf
         sweep, sweeps = int((search.alphabet - 1).sum()), tuning.FIRST_SWEEPS
         coldest = min(tuning.LAST_LOSSES_PER_SWEEP / order.size, tuning.HOTTEST / tuning.STAGES)
         while True:
             search.rng.shuffle(order)
             if search.noisy or incumbent.score > state["best_score"]:
-                chain.best[:], state["best_score"] = incumbent.best, incumbent.score
-            chain.string[:], state["score"] = chain.best, state["best_score"]
+                best[:], state["best_score"] = incumbent.best, incumbent.score
+            string[:], state["score"] = best, state["best_score"]
             hottest = min(tuning.HOTTEST, sweeps * tuning.HEAT_PER_SWEEP)
             for share in np.geomspace(hottest, coldest, tuning.STAGES):
                 state["temperature"] = temperature_for(losses[: state["losses"]], share)
                 moves = int(sweeps * sweep / tuning.STAGES) + 1
                 while moves:
-                    until, before = self.shared.until, state["best_score"]
-                    # Repeats are free, so a turn is also limited in moves.
-                    turn = min(moves, 4 * max(until - search.evaluations, 0) + 16)
-                    moves -= turn - _try_moves(search.door, chain, dice, turn, until)
-                    if state["best_score"] > before:
-                        incumbent.offer(chain.best, float(state["best_score"]))
+                    moves -= self._take_turn(chain, dice, moves)
                     yield
             sweeps *= tuning.CYCLE_GROWTH
+
+    def _take_turn(self, chain: MarkovChain, dice: Record, moves: int) -> int:
+        """Gives the number of moves that it tried."""
+        search, until, before = self.search, self.shared.until, chain.state["best_score"]
+        # Under noise no score is recalled, so none can be taken ahead.
+        if wide := search.width > 1 and not search.noisy:
+            rows = np.empty((search.width, search.n), np.int8)
+            marks, scores = np.empty(len(rows), np.uint64), np.empty(len(rows))
+            _look_ahead(search.door, chain, rows, marks, scores)
+        done = _try_moves(search.door, chain, dice, min(moves, tuning.MOST_TURN_MOVES), until, wide)
+        if chain.state["best_score"] > before:
+            self.incumbent.offer(chain.best, float(chain.state["best_score"]))
+        return done

@@ -1,5 +1,6 @@
 """The first climb, which is all that an easy problem or a small budget gets to see."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -19,16 +20,16 @@ class ClimbMethod(Method):
 
     def __init__(self, shared: Shared) -> None:
         super().__init__(shared)
-        self._turns, self._climbing = self._climb(), True
+        self._turns, self._climbing, self._may_change_many = self._climb(), True, False
 
     def leads(self) -> bool:
-        return self._climbing or self.shared.dense
+        return self._climbing or (self.shared.dense and self._may_change_many)
 
     def advance(self) -> None:
         next(self._turns)
 
     def notice_noise(self) -> None:
-        self._turns, self.shared.dense = self._climb(), False
+        self._turns, self._may_change_many = self._climb(), False
 
     def _climb(self) -> Iterator[None]:
         search, shared, incumbent = self.search, self.shared, self.incumbent
@@ -44,11 +45,10 @@ class ClimbMethod(Method):
             if is_tie or np.array_equal(climb.string, incumbent.best):
                 incumbent.move_to(climb.string, climb.singles())
             shared.climbs += 1
-            self._climbing = False
-            while not self._climbing:
-                yield
-                shared.dense = False
-                self._climbing = not search.noisy and climb.change_many()
+            self._climbing, self._may_change_many = False, not search.noisy
+            yield
+            self._climbing, self._may_change_many = climb.change_many(), False
+            yield
 
 
 class FirstClimb:
@@ -188,43 +188,47 @@ class FirstClimb:
 
     def _cross_plateau(self) -> Iterator[None]:
         """Redraw all positions that seem not to matter; if that stalls, a few that matter least."""
-        rng, idle, start = self._search.rng, 0, self._gains
+        search, idle, start = self._search, 0, self._gains
         # What a change of each position scored. Losses go stale as the string improves.
         reached = np.where(self._variable, self.score - self._losses, -np.inf)
         while (loose := np.flatnonzero(self._losses == 0)).size > 1:
-            drawn, gains = self._search.random_strings(1)[0], self._gains
-            if idle >= tuning.WIDENING and idle % tuning.WIDENING:
-                reached[loose] = -np.inf
-                more = np.argsort(-reached)[: rng.geometric(1 / tuning.WIDENING)]
-                self._try_together(np.append(loose, more), drawn)
-                yield
-            else:
-                suspects = rng.permutation(loose[drawn[loose] != self.string[loose]])
-                yield from self._redraw(suspects, drawn, reached)
+            rows, gains = self.string[None].repeat(search.width, axis=0), self._gains
+            widened = idle >= tuning.WIDENING and idle % tuning.WIDEN_EVERY
+            reached[loose] = -np.inf
+            for row, drawn in zip(rows, search.random_strings(len(rows)), strict=True):
+                more = search.rng.geometric(1 / tuning.WIDENED_BY) if widened else 0
+                positions = np.append(loose, np.argsort(-reached)[:more])
+                row[positions] = drawn[positions]
+            taken, scores = self._take_best(rows)
+            yield
+            if taken < 0 and not widened:
+                yield from self._bisect(rows[0], scores[0], reached)
             shrunk = np.count_nonzero(self._losses == 0) < loose.size
             idle = 0 if self._gains > gains or shrunk else idle + 1
             earned = min(1 + self._gains - start, tuning.MOST_PLATEAU_PATIENCE)
-            if idle > tuning.PLATEAU_PATIENCE * earned:
+            if idle * len(rows) > tuning.PLATEAU_PATIENCE * earned:
                 return
 
-    def _redraw(self, suspects: Ints, drawn: Strings, reached: Floats) -> Iterator[None]:
-        """Change these positions. If that hurts, bisect to one that matters."""
-        part = suspects
-        while part.size:
-            score = self._try_together(part, drawn)
+    def _bisect(self, harmful: Strings, score: float, reached: Floats) -> Iterator[None]:
+        """Take this string's harmless changes, until one is left that matters."""
+        suspects = self._search.rng.permutation(np.flatnonzero(harmful != self.string))
+        while suspects.size > 1:
+            parts = min(self._search.width + 1, suspects.size)
+            cuts = suspects.size * np.arange(parts + 1) // parts
+            rows = self.string[None].repeat(parts - 1, axis=0)
+            for row, cut in zip(rows, cuts[1:], strict=False):
+                row[suspects[:cut]] = harmful[suspects[:cut]]
+            taken, scores = self._take_best(rows)
+            suspects = suspects[cuts[taken + 1] : cuts[taken + 2]]
+            score = [*scores, score][taken + 1]
             yield
-            if score >= self.score:
-                suspects = suspects[part.size :]
-            else:
-                suspects, harmed = part, score
-            if suspects.size == 1:
-                self._losses[suspects], reached[suspects] = self.score - harmed, harmed
-            part = suspects[: suspects.size // 2]
+        self._losses[suspects], reached[suspects] = self.score - score, score
 
-    def _try_together(self, positions: Ints, drawn: Strings) -> float:
-        string = self.string.copy()
-        string[positions] = drawn[positions]
-        score: float = self._search.evaluate(string)
-        if score >= self.score:
-            self._move(string, score)
-        return score
+    def _take_best(self, rows: Strings) -> tuple[int, list[float]]:
+        """Move to the last of the best rows, unless it is worse. Gives it, or -1, and scores."""
+        scores = self._search.evaluate(rows).tolist()
+        score, row = max(zip(scores, itertools.count()))
+        if score < self.score:
+            return -1, scores
+        self._move(rows[row], score)
+        return row, scores

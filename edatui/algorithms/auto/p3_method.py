@@ -8,6 +8,7 @@ from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.linked_optima import LinkedOptima
 from edatui.algorithms.auto.method import Method, Shared
 from edatui.algorithms.pyramid import Pyramid
+from edatui.algorithms.wide_pyramid import WidePyramid
 from edatui.core.arrays import Strings
 from edatui.core.search import Search
 from edatui.core.view import View
@@ -23,7 +24,6 @@ class P3Method(Method):
         #: The incumbent's records that it has had or set, and the count when it was last given one.
         self._records = self._given_at = 0
         self._offers = 0
-        self._climbing_at_random = False
         self._climbs: deque[float] = deque(maxlen=tuning.RECENT_CLIMBS)
 
     @classmethod
@@ -46,7 +46,8 @@ class P3Method(Method):
 
     def _new_pyramid(self) -> Pyramid:
         search = self.search
-        pyramid = Pyramid(search.door, search.alphabet, search.rng)
+        wide = search.width > 1
+        pyramid = WidePyramid(search) if wide else Pyramid(search.door, search.alphabet, search.rng)
         pyramid.on_climbed, pyramid.on_ascended = self._note_climb, self._note_ascent
         # The incumbent stands for the best start.
         pyramid.start_from(*self.incumbent.starts, skip_best=True)
@@ -54,29 +55,27 @@ class P3Method(Method):
 
     def _note_climb(self, string: Strings, score: float) -> None:
         self._climbs.append(score)
-        if self._climbing_at_random:
-            self._optima.add(string)
-        self._climbing_at_random = False
+        self._optima.add(string)
 
     def _note_ascent(self, string: Strings, score: float) -> None:
         if self.incumbent.offer(string, score):
             self._records = self.incumbent.records
 
     def _offer_next(self, pyramid: Pyramid) -> None:
-        """Give P3 its next string: one of the model's, if that is as good as a climb would be."""
-        search = self.search
-        self._offers += 1
-        if (
-            self._climbs
-            and self._offers % tuning.RANDOM_START_EVERY
-            and (string := self.shared.sample()) is not None
-        ):
-            score = search.evaluate(string)
+        """A start for each worker: one of the model's, if that is as good as a climb would be."""
+        search, samples, randoms = self.search, [], self.search.width
+        for _ in range(search.width):
+            self._offers += 1
+            is_due = self._climbs and self._offers % tuning.RANDOM_START_EVERY
+            if is_due and (string := self.shared.sample()) is not None:
+                samples.append(string)
+        scores = search.evaluate(np.array(samples)) if samples else ()
+        for string, score in zip(samples, scores, strict=True):
             if score >= np.mean(self._climbs):
                 pyramid.offer(string, score, climb=False)
-                return
-        pyramid.offer(search.random_strings(1)[0])
-        self._climbing_at_random = True
+                randoms -= 1
+        for string in search.random_strings(randoms):
+            pyramid.offer(string)
 
     def view(self) -> View | None:
         if not self._pyramid:

@@ -32,9 +32,9 @@ FEW_POSITIONS = 8
 #: A plateau is left after this many redraws in a row that change nothing, and up to this many
 #: times as many where it has brought gains.
 PLATEAU_PATIENCE, MOST_PLATEAU_PATIENCE = 64, 8
-#: Once this many redraws have changed nothing, all but one in this many also take in about this
-#: many positions that do matter, since a gain may need those too.
-WIDENING = 4
+#: Once this many redraws have changed nothing, one in this many also takes in about this many
+#: positions that do matter, since a gain may need those too.
+WIDENING, WIDEN_EVERY, WIDENED_BY = 4, 2, 4
 #: It changes these shares of the cheapest positions at once, and those before the widest gaps in
 #: their losses, where a group of like positions is likely to end.
 CHANGED_SHARES, WIDEST_GAPS = (1 / 2, 1 / 4, 1 / 8), 2
@@ -58,8 +58,12 @@ LAST_LOSSES_PER_SWEEP = 0.2
 KEPT_LOSSES = 128
 #: The chance of taking an equal string. Below 1, or a sweep would only invert a plateau.
 TIE_CHANCE = 0.9
-#: Each move earns this many tries for mending infeasible moves, which bounds their cost.
-MENDING_TRIES = 4
+#: Repeats are free, so a turn is also limited in moves, to about a millisecond of them.
+MOST_TURN_MOVES = 2**14
+#: Its share while it sets records where few pairs interact, which suits P3's mixing better.
+SPARSE_SHARE = 0.2
+#: Its share under noise, where it cannot tell a gain from luck.
+NOISY_ANNEALING_SHARE = 0.01
 
 # P3
 

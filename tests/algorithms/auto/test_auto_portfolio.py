@@ -62,17 +62,16 @@ def test_a_leader_goes_first_and_then_evaluations_follow_the_shares():
 
 
 def test_the_view_shows_what_each_method_spent_and_won(tmp_path):
-    result = edatui.maximize(traps, 24, seed=1, budget=900, session=tmp_path / "a.eda")
-    shown = edatui.load(tmp_path / "a.eda").frames[-1].picture.facts["methods"]
-    assert {name: one["spent"] for name, one in shown.items()} == pytest.approx(
-        Counter(turns_of(result)), abs=2
+    weights, session = np.random.default_rng(0).normal(size=40), tmp_path / "a.eda"
+    algorithm = "auto:methods=[climb,p3]"
+    result = edatui.maximize(
+        lambda x: x @ weights, 40, algorithm=algorithm, seed=1, budget=500, session=session
     )
-    assert max(shown, key=lambda name: shown[name]["spent"]) == "p3"
-    records, best = Counter(), -math.inf
-    for method, trial in zip(turns_of(result), result.trials, strict=True):
-        if trial["value"] > best:
-            best, records[method] = trial["value"], records[method] + 1
-    assert shown["surrogate"]["wins"] == records["surrogate"] > 0
+    shown = edatui.load(session).frames[-1].picture.facts["methods"]
+    spent = {name: one["spent"] for name, one in shown.items()}
+    assert spent == pytest.approx(Counter(turns_of(result)), abs=2)
+    records = set(np.maximum.accumulate([trial["value"] for trial in result.trials]))
+    assert (shown["climb"]["wins"], shown["p3"]["wins"]) == (len(records), 0)
 
 
 @pytest.mark.parametrize("count", [1, 2])
