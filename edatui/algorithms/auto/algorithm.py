@@ -11,7 +11,7 @@ from edatui.algorithms.auto.knapsack_adapter import KnapsackAdapter
 from edatui.algorithms.auto.method import Method
 from edatui.algorithms.auto.p3_method import P3Method
 from edatui.algorithms.auto.portfolio import Portfolio
-from edatui.algorithms.auto.surrogate_adapter import SurrogateAdapter
+from edatui.algorithms.auto.surrogate_method import SurrogateMethod
 from edatui.algorithms.auto.terms_adapter import TermsAdapter
 from edatui.algorithms.surrogate import Surrogate
 from edatui.core.algorithm import Algorithm, Step
@@ -23,7 +23,7 @@ from edatui.core.view import View
 
 #: In the order in which they may lead.
 METHODS: tuple[type[Method], ...] = (
-    SurrogateAdapter,
+    SurrogateMethod,
     ClimbMethod,
     KnapsackAdapter,
     TermsAdapter,

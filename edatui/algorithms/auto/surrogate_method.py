@@ -1,14 +1,14 @@
 """The surrogate as one of `auto`'s methods: when it leads, and when it comes back."""
 
-import sys
-from typing import Self
+import math
 
 import numpy as np
 
+from edatui.algorithms.auto.method import Method, Shared
 from edatui.algorithms.surrogate import Surrogate, model_of
 from edatui.core.arrays import Floats, Strings
+from edatui.core.door import FEASIBLE_FLOOR
 from edatui.core.search import Search
-from edatui.core.trials import Trials
 from edatui.core.view import View
 from edatui.models.surrogate.beliefs import symbol_chances
 from edatui.numerics.blas import one_blas_thread
@@ -30,122 +30,86 @@ FEW_LEVELS = 4
 LEADING_PATIENCE = 150
 #: It then shares the evaluations, until so many have set none: in such a space, and elsewhere.
 LONG_PATIENCE, SHORT_PATIENCE = 400, 60
+#: Its evaluations for each of P3's, while it shares them.
+SHARE = 1.2
 #: In standard errors. A pair that it merely suspects shows in the view's matrix, but is no group.
 GROUP_EVIDENCE = 8.0
 #: A proposal costs a thousand cheap calls, so it makes no more than this many in a run.
 MOST_PROPOSALS = 2000
 #: Elsewhere, this is about the most by which it can delay the other methods.
 MOST_UNSUITED_PROPOSALS = 220
-#: A noisy record is mostly luck. Under noise it leads for at most this many trials: throughout
-#: where it suits the space, and elsewhere while each stretch of them beats the one before.
-NOISY_PROPOSALS, NOISY_STRETCH = 1000, 100
-#: The share of pairs that the later stretch must win: a standard error above a half.
-RISING_WINS = 0.54
+#: A noisy record is mostly luck. Under noise the opening goes on by this share of its length at a
+#: time, while the latest such stretch beats the one before it by so many standard errors.
+STRETCH_SHARE, GAIN_EVIDENCE = 1 / 3, 2.0
 #: How many of the best trials the other methods are given.
 HANDED_OVER = 64
 
 
-class SurrogateMethod:
+class SurrogateMethod(Method):
     """Everything that it decides follows from the trials, and nothing from the clock."""
 
-    def __init__(self, search: Search, trials: Trials, opening: int) -> None:
-        self._search, self._trials, self._opening = search, trials, opening
-        self._surrogate = Surrogate()
-        layout = search.layout
-        changes = layout.sizes - 1
+    name = "surrogate"
+    needs_incumbent = False
+
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        search, layout = self.search, self.search.layout
+        assert search.trials is not None
+        self._trials, self._surrogate = search.trials, Surrogate()
+        changes = (layout.sizes - 1).astype(np.float64)
+        # Earlier measurements are its alone to learn from, so they lengthen its lead.
+        wanted = OPENING_SHARE * changes.sum() + len(search.trials)
+        self._opening_length = int(min(max(wanted, FEWEST_OPENING), _longest_opening(search)))
         on_scales = changes[layout.ordered & (layout.sizes > FEW_LEVELS)].sum()
         is_small = layout.count is not None and layout.count <= SMALL_SPACE
         # The other methods see only positions, and not what these mean.
         is_coded = 2 * on_scales > changes.sum() or (bool(layout.subsets) and not layout.one_to_one)
         self._suits = is_small or is_coded
-        self.spent = self._record_at = self._seen = 0
-        self._best, self._noisy_from = -np.inf, sys.maxsize
-        self._exhausted = False
+        #: Its proposals: so far, at the latest record, and at the end of a stretch under noise.
+        self._proposed = self._record_at = self._stretch_end = 0
+        self._best, self._seen = -np.inf, 0
+        self._opening, self._exhausted = True, False
+        shared.chances_of_keeping = self._chances_of_keeping
 
     @classmethod
-    def of(cls, search: Search) -> Self | None:
-        """None where calls are too cheap, or the factors too many, for it to pay."""
-        sizes = search.layout.sizes
-        most = min(MOST_OPENING, OPENING_CELLS // sizes.size)
-        if search.trials is None or most < FEWEST_OPENING:
-            return None
-        # Earlier measurements are its alone to learn from, so they lengthen its lead.
-        wanted = OPENING_SHARE * float((sizes - 1).sum(dtype=np.float64)) + len(search.trials)
-        return cls(search, search.trials, int(min(max(wanted, FEWEST_OPENING), most)))
+    def applies(cls, search: Search) -> bool:
+        """Not where calls are too cheap, or the factors too many, for it to pay."""
+        return search.trials is not None and _longest_opening(search) >= FEWEST_OPENING
 
-    @property
-    def _patient(self) -> bool:
-        """With workers, the methods that ask for one string at a time would leave them idle."""
-        return self._suits or self._search.width > 1
-
-    @property
     def leads(self) -> bool:
-        """Whether it deserves all evaluations for now."""
-        if self._exhausted:
-            return False
-        if self._search.noisy:
-            return self.spent < NOISY_PROPOSALS and (self._patient or self._is_rising())
-        if self._patient:
-            patience = LONG_PATIENCE if self._search.width > 1 else LEADING_PATIENCE
-            return self.wants_turns and self.spent - self._record_at < patience
-        return self.spent < self._opening and self.spent - self._record_at < OPENING_PATIENCE
+        self._opening = self._opening and (self._is_setting_records() or self._is_gaining())
+        return self._opening
 
-    def _is_rising(self) -> bool:
-        """Judged at the end of each stretch of its own noisy trials."""
-        scores = self._trials.scores
-        self._noisy_from = min(self._noisy_from, len(scores))
-        end = len(scores) - (len(scores) - self._noisy_from) % NOISY_STRETCH
-        if end - self._noisy_from < 2 * NOISY_STRETCH:
-            return True
-        # By ranks, which failures and huge values cannot upset.
-        both = np.nan_to_num(scores[end - 2 * NOISY_STRETCH : end], nan=-np.inf)
-        earlier, later = both.reshape(2, -1)
-        return bool((later[:, None] > earlier).mean() > RISING_WINS)
-
-    @property
-    def wants_turns(self) -> bool:
-        patience = LONG_PATIENCE if self._patient else SHORT_PATIENCE
-        most = MOST_PROPOSALS if self._patient else MOST_UNSUITED_PROPOSALS
-        return not self._exhausted and self.spent < most and self.spent - self._record_at < patience
+    def share(self) -> float:
+        # A term model that explains all values leaves it nothing to learn.
+        if self.search.noisy or self.shared.explained or not self._may_propose():
+            return 0.0
+        self._note_records()
+        return SHARE * (self._idle < (LONG_PATIENCE if self._patient else SHORT_PATIENCE))
 
     def advance(self) -> None:
         """Evaluate its next proposals. Others may be left pending."""
         self._note_records()
-        self._trials.set_method("surrogate")
-        self._exhausted = not self._search.evaluate_proposals(self._propose)
+        first = self._seen
+        self._exhausted = not self.search.evaluate_proposals(self._propose)
         self._note_records()
+        self.shared.surrogate_spent = self._proposed
+        scores = self._trials.scores
+        for row in () if self.search.noisy else range(first, len(scores)):
+            if FEASIBLE_FLOOR < 2 * float(scores[row]) < -FEASIBLE_FLOOR:
+                self.incumbent.offer(self._trials.strings[row], float(scores[row]))
 
-    def _propose(self, count: int) -> Strings:
-        self.spent += count
-        return self._surrogate.propose(self._trials, count, self._search.rng)
+    def hand_over(self) -> None:
+        search = self.search
+        search.finish_pending()
+        # The initial strings are among the trials.
+        search.initial = self._best_strings()
+        for string in np.array(search.initial[:1]):
+            self.incumbent.offer(string, math.inf if search.noisy else search.evaluate(string))
 
-    def _note_records(self) -> None:
-        """A record of another method's gives it a new place to search, as one of its own does."""
-        news, self._seen = self._trials.scores[self._seen :], len(self._trials)
-        if (best := np.nanmax(news, initial=-np.inf)) > self._best:
-            self._best, self._record_at = best, self.spent
-
-    def wake(self) -> None:
-        if self.spent < MOST_PROPOSALS:
-            self._note_records()
-
-    def best_strings(self, count: int = HANDED_OVER) -> Strings:
-        """The best trials, best first, once none is pending. Under noise, the model's favourite."""
-        self._search.finish_pending()
-        trials = self._trials
-        if trials.noisy and (model := model_of(trials)).informed:
-            return trials.layout.strings(model.valued_levels(model.ranked()[:1]))
-        order = np.argsort(-np.nan_to_num(trials.scores, nan=-np.inf), kind="stable")
-        return trials.strings[order[: 1 if trials.noisy else count]]
-
-    def chances_of_keeping(self, string: Strings) -> Floats | None:
-        """For each position, how likely the model thinks it that this string's symbol is best."""
-        if not (model := model_of(self._trials)).informed:
+    def view(self) -> View | None:
+        if self.shared.active is not self:
             return None
-        with one_blas_thread():
-            return symbol_chances(model)[np.arange(string.size), string].round(6)
-
-    def view(self) -> View:
         view = self._surrogate.view(self._trials)
         if callable(view.dependency) and view.edges is not None and view.groups is not None:
             sure = [view.dependency(edge)[0, 1] >= GROUP_EVIDENCE for edge in view.edges]
@@ -153,3 +117,65 @@ class SurrogateMethod:
             firsts = set(map(tuple, view.edges.tolist()))
             view.groups = [g for g in view.groups if any(set(pair) <= set(g) for pair in firsts)]
         return view
+
+    @property
+    def _patient(self) -> bool:
+        """With workers, the methods that ask for one string at a time would leave them idle."""
+        return self._suits or self.search.width > 1
+
+    @property
+    def _idle(self) -> int:
+        return self._proposed - self._record_at
+
+    def _may_propose(self) -> bool:
+        most = MOST_PROPOSALS if self._patient else MOST_UNSUITED_PROPOSALS
+        return not self._exhausted and self._proposed < most
+
+    def _is_setting_records(self) -> bool:
+        if not self._may_propose():
+            return False
+        if self._patient:
+            return self._idle < (LONG_PATIENCE if self.search.width > 1 else LEADING_PATIENCE)
+        return self._proposed < self._opening_length and self._idle < OPENING_PATIENCE
+
+    def _is_gaining(self) -> bool:
+        """By Mann and Whitney's test of ranks, which failures and huge values cannot upset."""
+        if not (self.search.noisy and self._may_propose()):
+            return False
+        scores = self._trials.scores
+        stretch = int(STRETCH_SHARE * min(self._proposed, len(scores)))
+        if stretch and self._proposed >= self._stretch_end:
+            earlier, later = np.nan_to_num(scores[-2 * stretch :], nan=-np.inf).reshape(2, -1)
+            wins, error = (later[:, None] > earlier).mean(), (6 * stretch) ** -0.5
+            if wins > 0.5 + GAIN_EVIDENCE * error:
+                self._stretch_end = self._proposed + stretch
+        return self._proposed < self._stretch_end
+
+    def _propose(self, count: int) -> Strings:
+        self._proposed += count
+        return self._surrogate.propose(self._trials, count, self.search.rng)
+
+    def _note_records(self) -> None:
+        """A record of another method's gives it a new place to search, as one of its own does."""
+        news, self._seen = self._trials.scores[self._seen :], len(self._trials)
+        if (best := np.fmax.reduce(news, initial=-np.inf)) > self._best:
+            self._best, self._record_at = best, self._proposed
+
+    def _best_strings(self) -> Strings:
+        """The best trials, best first. Under noise, the model's favourite."""
+        trials = self._trials
+        if trials.noisy and (model := model_of(trials)).informed:
+            return trials.layout.strings(model.valued_levels(model.ranked()[:1]))
+        order = np.argsort(-np.nan_to_num(trials.scores, nan=-np.inf), kind="stable")
+        return trials.strings[order[: 1 if trials.noisy else HANDED_OVER]]
+
+    def _chances_of_keeping(self, string: Strings) -> Floats | None:
+        """For each position, how likely the model thinks it that this string's symbol is best."""
+        if not (model := model_of(self._trials)).informed:
+            return None
+        with one_blas_thread():
+            return symbol_chances(model)[np.arange(string.size), string].round(6)
+
+
+def _longest_opening(search: Search) -> int:
+    return min(MOST_OPENING, OPENING_CELLS // search.layout.sizes.size)
