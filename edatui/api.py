@@ -146,8 +146,12 @@ def run(
             result = search.execute()
     if search.raised:
         raise search.raised
+    cut_short = search.stopped_from_outside or (watch and bool(result.session))
+    cut_short = cut_short and result.stop == "interrupted"
     spent_default = result.stop == "budget" and search.plan.budget_is_default
-    _pass_on_ending(search, search.plan.budget if spent_default else None, result.session)
+    _pass_on_ending(
+        search, search.plan.budget if spent_default else None, result.session, cut_short
+    )
     return result
 
 
@@ -164,14 +168,17 @@ def _problem(registry: Registry, given: AnyProblem, format: str | None) -> Probl
 
 
 def _pass_on_ending(
-    job: "Run | Study", default_budget_spent: int | None, session: str | None = None
+    job: "Run | Study",
+    default_budget_spent: int | None,
+    session: str | None = None,
+    cut_short: bool = False,
 ) -> None:
     if job.signal not in (None, signal.SIGINT):
         # What was recorded is safe now, and the program was asked to end.
         signal.raise_signal(job.signal or 0)
     if job.error:
         raise job.error
-    if job.signal:
+    if job.signal or cut_short:
         advice = f"; to go on, call again with resume={session!r}" if session else ""
         _warn_each_time(f"interrupted: this is the result so far{advice}")
     elif default_budget_spent:

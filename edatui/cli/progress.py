@@ -5,8 +5,9 @@ import time
 from contextlib import AbstractContextManager
 
 from edatui.cli.output import say
+from edatui.core.repeating import repeating
 from edatui.engine.run import Run
-from edatui.ui.progress.bar import progress_bar, repeating
+from edatui.ui.progress.bar import progress_bar
 from edatui.ui.progress.reading import COMPILING, reading
 from edatui.ui.progress.terminal import is_terminal
 

@@ -75,6 +75,8 @@ def run(
     job = Run(plan)
 
     def report(result: "Result") -> int:
+        if job.stopped_from_outside:
+            say("The run was stopped from another terminal.")
         status = _report(job, result, stdout, output.json)
         words = words_to_repeat(problem, source, settings, plugins)
         say_how_to_resume(result, words, folder, plan.objective.optimum)

@@ -67,14 +67,21 @@ class Chunk:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @classmethod
+    def joined(cls, chunks: "list[Chunk]") -> Self:
+        methods = list(dict.fromkeys(method for chunk in chunks for method in chunk.methods))
+        # As bytes, since numpy is slow to join many small arrays of records.
+        rows = np.frombuffer(bytearray().join(chunk.rows.tobytes() for chunk in chunks), ROW)
+        indices = [methods.index(method) for chunk in chunks for method in chunk.methods]
+        firsts = np.cumsum([0, *(len(chunk.methods) for chunk in chunks[:-1])])
+        places = rows["method"] + np.repeat(firsts, list(map(len, chunks)))
+        rows["method"] = np.array(indices, np.int64)[places]
+        errors = {id: error for chunk in chunks for id, error in chunk.errors.items()}
+        measured = {id: some for chunk in chunks for id, some in chunk.measured.items()}
+        return cls(rows, np.concatenate([c.strings for c in chunks]), methods, errors, measured)
+
     def __add__(self, other: "Chunk") -> "Chunk":
-        methods = list(dict.fromkeys(self.methods + other.methods))
-        rows = np.concatenate([self.rows, other.rows])
-        indices = np.array(list(map(methods.index, other.methods)), np.int64)
-        rows["method"][len(self) :] = indices[other.rows["method"]]
-        strings = np.concatenate([self.strings, other.strings])
-        errors, measured = self.errors | other.errors, self.measured | other.measured
-        return Chunk(rows, strings, methods, errors, measured)
+        return Chunk.joined([self, other])
 
     def only(self, chosen: Array) -> "Chunk":
         return replace(self, rows=self.rows[chosen], strings=self.strings[chosen])
@@ -107,6 +114,10 @@ class TrialTable:
 
     def __len__(self) -> int:
         return self._count
+
+    @property
+    def methods(self) -> list[str]:
+        return list(self._methods)
 
     def method_index(self, method: str) -> int:
         return self._methods.setdefault(method, len(self._methods))
@@ -163,10 +174,13 @@ class TrialTable:
         return Chunk(
             rows,
             self._strings.read(start, stop),
-            list(self._methods),
+            self.methods,
             {id: self._errors[id] for id in ids if id in self._errors},
             {id: self._measured[id] for id in ids if id in self._measured},
         )
+
+    def strings(self, start: int, stop: int) -> Strings:
+        return self._strings.read(start, stop)
 
     def measured_names(self) -> list[str]:
         return list({name: None for numbers in self._measured.values() for name in numbers})

@@ -7,6 +7,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,14 +16,17 @@ from edatui.core.door import Status
 from edatui.core.errors import EdatuiWarning
 from edatui.core.trial_table import FINAL, REPEAT, TrialTable
 from edatui.engine.calls import Outcome
-from edatui.engine.objective_caller import ObjectiveCaller
+from edatui.engine.objective_caller import ObjectiveCaller, Running
 from edatui.engine.pace import Pace
 from edatui.engine.plan import Plan
 from edatui.engine.replay import Replay
+from edatui.engine.trial_output import TrialOutput
 from edatui.evaluator.evaluator import Evaluator, Unanswered, scored
 from edatui.evaluator.top_strings import Scored
+from edatui.session.records import NO_TRIAL
 from edatui.workers.command import Command
 from edatui.workers.pools import JobFailure, Workers, start_workers
+from edatui.workers.printed import Listener, print_now
 
 _POLL_SECONDS = 0.05
 #: A program's worker ends it on time, and gets this long to say so.
@@ -32,6 +36,8 @@ _FEWEST_CALLS = 10
 #: A first climb asks for single strings, whatever comes after it. So the warning of idle workers
 #: waits for this many for each position, and a few more.
 _CLIMB_SWEEPS, _CLIMB_SLACK = 3, 20
+#: Of the trials in one call of a vectorised function, so many are shown as running.
+_MOST_LISTED = 32
 
 
 @dataclass(slots=True, eq=False)
@@ -50,11 +56,22 @@ class Request:
         return self.result[0] if self.result and self.result[0] >= 0 else math.inf
 
 
+def _running(job: list[Request], since: float) -> list[Running]:
+    return [Running(one.id, one.string, one.method, since) for one in job[:_MOST_LISTED]]
+
+
 class BatchCaller(ObjectiveCaller):
     """Starts all the calls of a batch at once. The evaluator still takes them in order."""
 
-    def __init__(self, plan: Plan, evaluator: Evaluator, table: TrialTable, pace: Pace) -> None:
-        super().__init__(plan, evaluator, table, pace)
+    def __init__(
+        self,
+        plan: Plan,
+        evaluator: Evaluator,
+        table: TrialTable,
+        pace: Pace,
+        output: TrialOutput | None,
+    ) -> None:
+        super().__init__(plan, evaluator, table, pace, output)
         self._workers: Workers | None = None
         #: The search's calls that it has not yet been given, by turn; and those it gets next.
         self._open: dict[int, Request] = {}
@@ -66,19 +83,31 @@ class BatchCaller(ObjectiveCaller):
     def connect(self) -> None:
         super().connect()
         self._evaluator.share_batches(lambda strings: self._next.extend(self.submit(strings)))
-        options = self._plan.options
         if self._plan.uses_workers:
-            task = dataclasses.replace(self._call, decode=None)
-            if (timeout := options.timeout) and isinstance(task.function, Command):
-                program = dataclasses.replace(task.function, timeout=timeout)
-                task = dataclasses.replace(task, function=program)
-                timeout += _GRACE_SECONDS
-            self._workers = start_workers(task, options.workers, options.scheduler, timeout)
+            self._workers = self._start_workers()
+            self._pace.hold = self._workers.hold
+            self._pace.in_pause = partial(self._collect, self._workers, _POLL_SECONDS)
             while not self._workers.ready:
                 self._pace.check_in()
                 self._collect(self._workers, _POLL_SECONDS)
         if self._plan.algorithm.sequential:
             self._warn_if_sequential()
+
+    def _start_workers(self) -> Workers:
+        options, task = self._plan.options, dataclasses.replace(self._call, decode=None)
+        timeout, echo = options.timeout, not options.watched
+        if isinstance(task.function, Command):
+            # Through its worker's own output, which is not passed on.
+            relay, echo = print_now if self._output else None, False
+            program = dataclasses.replace(task.function, timeout=timeout, on_output=relay)
+            task = dataclasses.replace(task, function=program)
+            timeout = timeout and timeout + _GRACE_SECONDS
+        listener = Listener(self._hear, echo) if self._output else None
+        return start_workers(task, options.workers, options.scheduler, timeout, listener)
+
+    def _hear(self, job: list[Request], text: str) -> None:
+        assert self._output
+        self._output.add(job[0].id if len(job) == 1 else NO_TRIAL, text)
 
     def begin(self, replay: Replay, tell: Callable[[int], None]) -> None:
         # What was started for an earlier path still goes into the table, outside the new one.
@@ -107,8 +136,12 @@ class BatchCaller(ObjectiveCaller):
 
     @property
     def width(self) -> int:
-        """How many calls can be under way at once."""
         return self._workers.size if self._workers else 1
+
+    def running(self) -> list[list[Running]]:
+        if not self._workers:
+            return super().running()
+        return [_running(job, since) for job, since in self._workers.running()]
 
     def submit(self, strings: Strings) -> list[Request]:
         """Start the search's next calls."""
@@ -162,6 +195,8 @@ class BatchCaller(ObjectiveCaller):
             self._workers.submit(job, call.argument(strings), urgent=job[0].turn == 0)
         else:
             self._pace.check_in()
+            if self._output:
+                self._note(_running(job, time.time()))
             self._finish(job, self._pace.call(call, call.argument(strings)))
 
     def _await(self, request: Request) -> float:

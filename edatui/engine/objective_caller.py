@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +19,26 @@ from edatui.engine.pace import Pace
 from edatui.engine.plan import Plan
 from edatui.engine.replay import Diverged, Replay
 from edatui.engine.signals import raised_by_handler
+from edatui.engine.trial_output import TrialOutput
 from edatui.evaluator.evaluator import Evaluator, Unanswered
 from edatui.evaluator.top_strings import Scored
+from edatui.session.records import NO_TRIAL
 
 _PLAIN_NUMBERS = {float, int, np.float64, np.int64}
 _EXACT = float(EXACT_INTEGERS)
 _INT64 = np.dtype(np.int64)
+#: Noting a call takes some microseconds. So many are noted at the start, and then at this rate.
+_FREE_NOTES, _NOTES_A_SECOND = 1000, 200
+
+
+class Running(NamedTuple):
+    """A trial that is under way."""
+
+    id: int
+    string: Strings
+    method: int
+    #: In seconds since 1970.
+    started: float
 
 
 class ObjectiveCaller:
@@ -32,7 +47,15 @@ class ObjectiveCaller:
     _replay: Replay
     _tell: Callable[[int], None]
 
-    def __init__(self, plan: Plan, evaluator: Evaluator, table: TrialTable, pace: Pace) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        evaluator: Evaluator,
+        table: TrialTable,
+        pace: Pace,
+        output: TrialOutput | None,
+    ) -> None:
+        """With `output`, it also notes which trials are under way."""
         self._plan, self._evaluator, self._table, self._pace = plan, evaluator, table, pace
         self._call = plan.calls[0]
         self._string, self._answer = evaluator.string, evaluator.answer
@@ -45,8 +68,32 @@ class ObjectiveCaller:
             self._rows = ReportingTable(
                 table, plan.objective, callback, pace, self._stop_for_callback, evaluator.fail
             )
+        self._output = output
+        #: The call in this thread, and how many had finished when it began.
+        self._current: tuple[list[Running], int] = [], 0
+        self._noting = output is not None
+        self._notes, self._began = 0, perf_counter()
         #: Calls that gave no trial: those that were lost with a worker.
         self.lost_calls = 0
+
+    @property
+    def width(self) -> int:
+        """How many calls can be under way at once."""
+        return 1
+
+    def running(self) -> list[list[Running]]:
+        """The trials of each call that is under way. For any thread."""
+        trials, calls = self._current
+        return [trials] if trials and calls == self._table.calls else []
+
+    def _note(self, trials: list[Running]) -> None:
+        """A call begins in this thread. If calls come too quickly, the next ones go unnoted."""
+        assert self._output
+        self._noting = self._notes < _FREE_NOTES + _NOTES_A_SECOND * (perf_counter() - self._began)
+        self._notes += self._noting
+        trials = trials if self._noting else []
+        self._output.turn_to(trials[0].id if len(trials) == 1 else NO_TRIAL)
+        self._current = trials, self._table.calls
 
     def connect(self) -> None:
         self._evaluator.listen("on_objective", self._answer_search)
@@ -99,8 +146,10 @@ class ObjectiveCaller:
         call, pace, table = self._call, self._pace, self._table
         if (started := perf_counter()) > pace.due:
             pace.check_in()
-            started = perf_counter()
+            started, self._noting = perf_counter(), self._output is not None
         table.last_id = id = table.last_id + 1
+        if self._noting:
+            self._note([Running(id, string.copy(), method, table.epoch + started)])
         measured = None
         try:
             # `pace.call` and `call.one` are written out, since a call costs so little else.

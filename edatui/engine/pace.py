@@ -20,6 +20,9 @@ class Pace:
         #: The `time.perf_counter()` after which `check_in` has something to do.
         self.due = time.perf_counter() + _YIELD_SECONDS
         self.on_yield: Callable[[], None] = lambda: None
+        #: With workers, a pause holds back their waiting calls, and takes in those that had begun.
+        self.hold: Callable[[bool], None] = lambda held: None
+        self.in_pause: Callable[[], object] = self._unpaused.wait
         #: Whether the user's code is running, so that an interrupt may be raised into it.
         self.calling = False
         self.interrupted = False
@@ -32,6 +35,8 @@ class Pace:
 
     @paused.setter
     def paused(self, wanted: bool) -> None:
+        if not self.interrupted:
+            self.hold(wanted)
         (self._unpaused.clear if wanted and not self.interrupted else self._unpaused.set)()
 
     def interrupt(self, by_signal: bool) -> None:
@@ -51,7 +56,8 @@ class Pace:
         self.on_yield()
         if self.paused:
             with self._clock.held():
-                self._unpaused.wait()
+                while self.paused:
+                    self.in_pause()
         self.due = 0.0 if self.interrupted else time.perf_counter() + _YIELD_SECONDS
 
     def call(self, function: Callable[[Any], T], argument: Any) -> T:

@@ -133,6 +133,7 @@ class Plan:
             constrained=objective.constraint is not None,
             keep_going=self.options.keep_going,
             batch=self.options.batch,
+            keeps_trials=self.costly,
             code_digest=self.code_digest if recorded else None,
             reports_last_groups=self.algorithm.reports_last_groups,
             space_record=space.to_record() if space and recorded else None,

@@ -1,5 +1,7 @@
 """The thread that moves a run's news into its session, so that the search never waits for it."""
 
+import contextlib
+import sqlite3
 import threading
 import time
 import warnings
@@ -7,11 +9,14 @@ from collections.abc import Callable
 
 from edatui.core.errors import EdatuiWarning, explain
 from edatui.core.trial_table import Chunk
+from edatui.engine.activity import Activity
 from edatui.engine.frame_buffer import FrameBuffer
 from edatui.engine.totals import RunTotals
+from edatui.session import requests
 from edatui.session.chunks import pieces_of
 from edatui.session.reader import Session
 from edatui.session.records import Frame, Progress, Standing, State
+from edatui.session.requests import Request
 from edatui.session.writer import Update, Writer
 
 _TICK_SECONDS = 0.1
@@ -28,25 +33,34 @@ class Recorder:
         self,
         writer: Writer,
         totals: RunTotals,
+        activity: Activity,
         state: Callable[[], State],
+        obey: Callable[[Request], None],
         watched: bool,
     ) -> None:
         self.writer, self._totals, self._state = writer, totals, state
+        self._activity, self._obey = activity, obey
         self._saved_rows = totals.past.saved_rows
         self.session = session = Session(writer.store)
         last = int(session.timeline["evaluations"].max(initial=-1))
         searched = max(totals.replay_until + totals.past.final_draws, totals.start.evaluations)
         self.frames = FrameBuffer(last, min(last, searched), session.progress.best_frame, watched)
         self._improvement = session.curve[-1].item() if len(session.curve) else None
+        # Trials that an earlier stretch left unfinished give their ids to new ones.
+        self._void_output = [id for id in session.latest_printers(-1) if id > totals.table.last_id]
+        self._busy = 0
         self._written: tuple[object, ...] = ()
         self._committed = time.monotonic()
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._record, name="edatui-recorder", daemon=True)
+
+    def start(self) -> None:
         self._thread.start()
 
     def _record(self) -> None:
         rest, state = 0.0, None
         while not self._closing.wait(min(max(_TICK_SECONDS, rest), _OVERDUE_SECONDS)):
+            self._take_requests()
             before, state = state, self._state()
             if before == state == "paused" and not self._stale():
                 continue
@@ -54,19 +68,25 @@ class Recorder:
             self._commit_news()
             rest = _REST * (time.thread_time() - started)
 
+    def _take_requests(self) -> None:
+        # A file that cannot be read or written now is reported by the next commit.
+        with contextlib.suppress(sqlite3.Error):
+            for request in requests.take(self.writer.store):
+                self._obey(request)
+
     @property
     def _has_new_trials(self) -> bool:
         return len(self._totals.table) > self._saved_rows
 
     def _stale(self) -> bool:
         moved = self._written[:1] != (self._totals.evaluator.top.record["revision"],)
-        return (
-            moved or self._has_new_trials or time.monotonic() > self._committed + _HEARTBEAT_SECONDS
-        )
+        overdue = time.monotonic() > self._committed + _HEARTBEAT_SECONDS
+        return moved or overdue or self._has_new_trials or self._busy > 0
 
     def catch_up(self) -> None:
         """For the search: an objective that holds the GIL keeps the thread from running."""
         if time.monotonic() > self._committed + _OVERDUE_SECONDS and self._has_new_trials:
+            self._take_requests()
             self._commit_news()
 
     def _commit_news(self) -> None:
@@ -115,6 +135,9 @@ class Recorder:
     def _write(self, update: Update, progress: Progress) -> None:
         update.progress = progress.model_copy(update={"best_frame": update.progress.best_frame})
         try:
+            self._activity.add_to(update)
+            update.output = dict.fromkeys(self._void_output, "") | update.output
+            self._void_output, self._busy = [], update.progress.busy
             self.writer.write(update)
         except Exception as error:
             message = f"part of the session could not be recorded: {explain(error)}"

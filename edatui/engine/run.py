@@ -13,6 +13,7 @@ from edatui.core.picture import Picture, plain
 from edatui.core.result import Result, Stop
 from edatui.core.trial_rows import TrialRows
 from edatui.engine import failures, signals
+from edatui.engine.activity import Activity
 from edatui.engine.batch_caller import BatchCaller
 from edatui.engine.clock import Clock
 from edatui.engine.constraint_caller import ConstraintCaller
@@ -25,6 +26,7 @@ from edatui.engine.plan import Plan
 from edatui.engine.recorder import Recorder
 from edatui.engine.resume import resume_state
 from edatui.engine.totals import RunTotals
+from edatui.engine.trial_output import TrialOutput
 from edatui.engine.watchdog import watchdog
 from edatui.evaluator.evaluator import Evaluator
 from edatui.evaluator.function_handle import CompiledHandle
@@ -32,6 +34,7 @@ from edatui.jit.compile_errors import COMPILE_ERRORS, compile_failure
 from edatui.session.outcome import result_of
 from edatui.session.reader import Session
 from edatui.session.records import Standing, State
+from edatui.session.requests import Request
 from edatui.session.writer import Writer
 from edatui.workers.command import Command
 
@@ -63,14 +66,16 @@ class Run:
         plan.algorithm.check(plan.search(evaluator.door))
         past = resume_state(plan)
         kind = BatchCaller if plan.uses_workers or objective.vectorized else ObjectiveCaller
-        self._caller = caller = kind(plan, evaluator, past.table, pace)
+        output = TrialOutput() if plan.recorded and plan.costly else None
+        self._caller = caller = kind(plan, evaluator, past.table, pace, output)
         constraint = plan.calls[1]
         self._constraint = (
             ConstraintCaller(plan, constraint, evaluator, pace) if constraint else None
         )
         self._noise = noise = NoiseCheck(plan, evaluator, caller, self._constraint)
         self.totals = RunTotals(evaluator, noise.resampler, clock, past)
-        self._recorder = self._start_recorder() if plan.recorded else None
+        self._activity = Activity(plan, self.totals, caller, output)
+        self._recorder = self._open_session() if plan.recorded else None
         buffer = self._recorder.frames if self._recorder else None
         self._frames = frames = FrameBuilder(self.totals, clock, plan, buffer)
         self._driver = Driver(plan, self.totals, caller, self._constraint, noise, frames, pace)
@@ -85,17 +90,40 @@ class Run:
         #: The signal that interrupted it, if one did; and what the program's own handler raised.
         self.signal: int | None = None
         self.raised: BaseException | None = None
+        #: Whether a terminal that was attached to its session stopped it.
+        self.stopped_from_outside = False
+        if self._recorder:
+            self._recorder.start()
 
-    def _start_recorder(self) -> Recorder:
+    def _open_session(self) -> Recorder:
         plan = self.plan
         if plan.earlier:
             self._header = self._header.model_copy(update={"started": plan.earlier.header.started})
             writer = Writer.take_over(plan.earlier.store, self._header)
         else:
             writer = Writer.create(self._header, plan.session_path(), not plan.options.session)
-        recorder = Recorder(writer, self.totals, lambda: self.state, plan.options.watched)
+        recorder = Recorder(
+            writer,
+            self.totals,
+            self._activity,
+            lambda: self.state,
+            self._obey,
+            plan.options.watched,
+        )
         self._pace.on_yield = recorder.catch_up
         return recorder
+
+    def _obey(self, request: Request) -> None:
+        if request == "stop":
+            self.stopped_from_outside = True
+            self.stop_soon()
+        else:
+            self.paused = request == "pause"
+
+    def follow_output(self, descriptor: int) -> None:
+        """Before it starts: all that this process and its children print goes to that file."""
+        if self._activity.output:
+            self._activity.output.follow(descriptor)
 
     @property
     def session(self) -> Session | None:
@@ -139,6 +167,12 @@ class Run:
             self._thread.join(_GRACE_SECONDS)
         return self._finish()
 
+    def stop_soon(self) -> None:
+        """Ask it to end; and if it was started, `stop` it without waiting."""
+        self.interrupt()
+        if self._thread:
+            threading.Thread(target=self.stop, name="edatui-stop", daemon=True).start()
+
     def execute(self, on_stuck: Callable[[Result], None] | None = None) -> Result:
         """Search in this thread. A failure is left in `error`, not raised.
 
@@ -166,7 +200,7 @@ class Run:
         try:
             self._searching = True
             self._connect()
-            with self._clock.running():
+            with self._clock.running(), self._activity.listening():
                 self._driver.drive()
         finally:
             self._searching = False

@@ -1,5 +1,7 @@
 """A run's counts and best strings: this stretch's, together with those of the session's past."""
 
+import math
+
 from edatui.core.door import Status
 from edatui.engine.clock import Clock
 from edatui.engine.estimate import Estimate
@@ -9,6 +11,9 @@ from edatui.engine.standings import merged, standing_of
 from edatui.evaluator.evaluator import Evaluator
 from edatui.evaluator.top_strings import SLOTS, Scored
 from edatui.session.records import Progress, Standing, State
+
+#: More time left than this, as under a huge budget, is not worth saying.
+_MOST_SECONDS_LEFT = 1e8
 
 
 class RunTotals:
@@ -27,6 +32,8 @@ class RunTotals:
         self._late: list[Scored] = []
         self._searched: int | None = None
         self._replay_seconds = 0.0
+        #: The count of new evaluations when it was last seen to change, and the time then.
+        self._paced = 0, 0.0
 
     @property
     def noisy(self) -> bool:
@@ -57,6 +64,19 @@ class RunTotals:
     def stretch_seconds(self) -> float:
         """Since this run began, or came to the end of its replay: what a time limit counts."""
         return 0.0 if self.replaying else self._clock.seconds - self._replay_seconds
+
+    def seconds_left(self, budget: int | None, limit: float | None) -> float | None:
+        """Until the nearer limit, if that can be told. It counts down between evaluations."""
+        new, seconds = self.new_evaluations, self.stretch_seconds
+        if new != self._paced[0]:
+            self._paced = new, seconds
+        left = limit - seconds if limit else math.inf
+        if budget and new > 0:
+            then = self._paced[1]
+            each = then / new
+            # An evaluation that is overdue brings the end no nearer.
+            left = min(left, (budget - self.evaluations) * each - min(seconds - then, each))
+        return max(left, 0.0) if left < _MOST_SECONDS_LEFT else None
 
     def discount_replay(self) -> None:
         self._replay_seconds = self._clock.seconds

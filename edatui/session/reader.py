@@ -11,21 +11,24 @@ from edatui.core.arrays import Array, Floats, Strings
 from edatui.core.picture import Picture
 from edatui.core.result import Result
 from edatui.core.trial_rows import TrialRows
-from edatui.core.trial_table import KNOWN, UNCOUNTED, TrialTable
+from edatui.core.trial_table import KNOWN, UNCOUNTED, Chunk, TrialTable
 from edatui.session.author import is_writing
+from edatui.session.chunks import unpack_chunk
 from edatui.session.outcome import result_of
 from edatui.session.records import (
+    OUTPUT,
     TIMELINE,
     Evaluation,
     Frame,
     Header,
     Improvement,
+    Output,
     Progress,
     Standing,
     unpack_frame,
 )
 from edatui.session.store import Store
-from edatui.session.stored_trials import StoredTrials
+from edatui.session.stored_trials import StoredTrials, count_pieces
 
 T = TypeVar("T")
 
@@ -50,6 +53,7 @@ class LazyList(Sequence[T]):
 class Session:
     """A recorded run, as it stood when opened or last refreshed."""
 
+    header: Header
     progress: Progress
     standing: Standing
     #: One TIMELINE row for each frame, by rising evaluations.
@@ -60,10 +64,9 @@ class Session:
         #: The improvements as a structured array, with the columns `evaluations` and `value`.
         self.curve: Array = np.zeros(0, _CURVE)
         self._seen: tuple[Any, ...] = ()
-        self._file = _inode(store.path)
-        with store.reading():
-            self.header = Header.unpack(self._record("header"))
-            self.refresh()
+        self._header_blob = b""
+        self._file = self._file_now()
+        self.refresh()
 
     @property
     def path(self) -> Path | None:
@@ -76,8 +79,16 @@ class Session:
 
     @property
     def replaced(self) -> bool:
-        """Whether it is open, and another file has taken its name."""
-        return self.progress.state == "open" and _inode(self.path) not in (None, self._file)
+        """Whether its file has changed in a way that only loading it again would show."""
+        unseen = self.store.frozen or self.progress.state == "open"
+        return unseen and self._file_now() not in (None, self._file)
+
+    def _file_now(self) -> tuple[int, int] | None:
+        try:
+            status = self.path.stat() if self.path else None
+        except OSError:
+            return None
+        return status and (status.st_ino, status.st_mtime_ns * self.store.frozen)
 
     def _record(self, name: str) -> Any:
         return self.store.value("SELECT data FROM run WHERE name = ?", name)
@@ -93,6 +104,9 @@ class Session:
                 progress = progress.model_copy(update={"state": "abandoned"})
             if self._seen == (stored, progress.state):
                 return False
+            # A resumed run has limits of its own.
+            if (blob := self._record("header")) != self._header_blob:
+                self.header, self._header_blob = Header.unpack(blob), blob
             self.progress, self._seen = progress, (stored, progress.state)
             self.standing = Standing.unpack(self._record("standing"))
             self.standing.check(self.header.alphabet)
@@ -163,7 +177,27 @@ class Session:
 
     @property
     def has_trials(self) -> bool:
-        return bool(StoredTrials.of(self.store, self.header).pieces)
+        return count_pieces(self.store) > 0
+
+    def unfinished_trials(self) -> Chunk:
+        """Those that a run is measuring now, or that were asked for and have no result."""
+        name = "untold" if self.progress.state == "open" else "running"
+        with self.store.reading():
+            blob = self._record(name) if self.live else None
+            return unpack_chunk(blob, self.header.alphabet) if blob else Chunk.empty(self.header.n)
+
+    def output(self, id: int) -> str:
+        """The end of what that trial has printed."""
+        with self.store.reading():
+            blob = self._record(f"{OUTPUT}{id}")
+            return Output.unpack(blob).text if blob else ""
+
+    def latest_printers(self, most: int) -> list[int]:
+        """The ids of the trials that printed last, in that order. NO_TRIAL may be among them."""
+        query = f"SELECT name FROM run NOT INDEXED WHERE name GLOB '{OUTPUT}*' ORDER BY rowid DESC"
+        with self.store.reading():
+            names = self.store.rows(f"{query} LIMIT ?", most)
+            return [int(name.removeprefix(OUTPUT)) for (name,) in reversed(names)]
 
     def trial_table(self) -> TrialTable:
         return StoredTrials.of(self.store, self.header).table()
@@ -201,13 +235,6 @@ class Session:
 
     def __exit__(self, *details: object) -> None:
         self.close()
-
-
-def _inode(path: Path | None) -> int | None:
-    try:
-        return path.stat().st_ino if path else None
-    except OSError:
-        return None
 
 
 def load(path: str | PathLike[str]) -> Session:

@@ -27,6 +27,11 @@ TIMELINE = np.dtype(
     + [(name, np.float64) for name in ("seconds", "best", "mean", "spread", "entropy")]
 )
 
+#: Each trial's output is a row of `run`, named by this and its id.
+OUTPUT = "output "
+#: Stands for the id, in output that is no single trial's.
+NO_TRIAL = 0
+
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, defer_build=True)
@@ -63,6 +68,8 @@ class Header(Record):
     constrained: bool = False
     keep_going: bool = False
     batch: Count | None = None
+    #: Whether its calls become trials. A session may hold trials though it does not say so here.
+    keeps_trials: bool = False
     #: Of the user's own objective and constraint, by which resuming tells an edit.
     code_digest: str | None = None
     reports_last_groups: bool = False
@@ -159,6 +166,10 @@ class Progress(Record):
     #: Those of the extra calls that made no trial.
     lost_calls: Count = 0
     failed_evaluations: Count = 0
+    #: While it runs: its workers, if it uses any; the calls under way; and the time left.
+    workers: Count = 0
+    busy: Count = 0
+    seconds_left: Seconds | None = None
     noisy: bool = False
     stop: Stop | None = None
     error: str | None = None
@@ -189,6 +200,12 @@ class Standing(Record):
             raise ValueError("its best strings do not match their values")
         if np.isnan(self.values).any():
             raise ValueError("a best string has no value")
+
+
+class Output(Record):
+    """The end of what a trial has printed."""
+
+    text: str
 
 
 def check_strings(strings: Array, alphabet: Ints) -> None:

@@ -84,6 +84,8 @@ class Store:
         #: None while the session lives in memory.
         self.path = path
         self.lock = threading.RLock()
+        #: Whether SQLite was told that the file will not change, and so sees no change.
+        self.frozen = False
         self._closed = False
 
     @classmethod
@@ -107,6 +109,7 @@ class Store:
         try:
             uri = uri_of(path.resolve()) + ("?immutable=1" if frozen else "?mode=rw")
             store = cls(_connect(uri), path)
+            store.frozen = frozen
         except sqlite3.Error as error:
             raise InputError(f"cannot open {path}: {error}") from None
         try:

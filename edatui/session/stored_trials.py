@@ -28,18 +28,17 @@ class StoredTrials:
     untold: bytes | None
 
     @classmethod
-    def of(cls, store: Store, header: Header, skipped: int = 0) -> Self:
-        """Without the first `skipped` pieces, for a reader that has those."""
+    def of(cls, store: Store, header: Header, skipped: int = 0, most: int = -1) -> Self:
+        """Without the first `skipped` pieces, for a reader that has those; and `most` at most."""
         with store.reading():
-            table = "journal" if store.version == 1 else "trials"
-            rows = store.rows(f"SELECT * FROM {table} WHERE id > ? ORDER BY id", skipped)
-            pieces = [row[1:] for row in rows]
+            query = f"SELECT * FROM {_table_of(store)} WHERE id > ? ORDER BY id LIMIT ?"
+            pieces = [row[1:] for row in store.rows(query, skipped, most)]
             untold = store.value("SELECT data FROM run WHERE name = 'untold'")
             name = header.algorithm.partition(":")[0]
             return cls(store.path, store.version, header.alphabet, name, pieces, untold)
 
-    def chunks(self) -> Iterator[Chunk]:
-        first_id = 1
+    def chunks(self, first_id: int = 1) -> Iterator[Chunk]:
+        """Format 1 stores no ids, so its trials are numbered from `first_id`."""
         for count, blob in self.pieces:
             with reporting_damage(self.path):
                 if self.version == 1:
@@ -63,6 +62,15 @@ class StoredTrials:
             with reporting_damage(self.path):
                 table.untold = unpack_chunk(self.untold, self.alphabet)
         return table
+
+
+def _table_of(store: Store) -> str:
+    return "journal" if store.version == 1 else "trials"
+
+
+def count_pieces(store: Store) -> int:
+    with store.reading():
+        return store.value(f"SELECT max(id) FROM {_table_of(store)}") or 0
 
 
 def migrate(store: Store, header: Header) -> None:

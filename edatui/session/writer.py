@@ -17,7 +17,17 @@ from edatui.core.trial_table import Chunk
 from edatui.session.author import is_writing, this_author, writing_here
 from edatui.session.chunks import pack_chunk
 from edatui.session.file_systems import cause_of, spare_folders
-from edatui.session.records import Frame, Header, Progress, Standing, pack_frame
+from edatui.session.records import (
+    OUTPUT,
+    Frame,
+    Header,
+    Output,
+    Progress,
+    Record,
+    Standing,
+    pack_frame,
+)
+from edatui.session.requests import FORGET_REQUESTS
 from edatui.session.store import Store
 from edatui.session.stored_trials import ADD_CHUNK, migrate
 
@@ -41,6 +51,9 @@ class Update:
     trials: list[Chunk] = field(default_factory=list)
     #: All the trials that were asked for and have no result.
     untold: Chunk | None = None
+    #: All the trials that are under way; and by id, the output of those that have printed more.
+    running: Chunk | None = None
+    output: dict[int, str] = field(default_factory=dict)
 
 
 class Writer:
@@ -114,7 +127,8 @@ class Writer:
                 )
                 if is_writing(progress.author, store.path):
                     raise InputError(f"{store.path} is still being written by another run")
-                store.rows("DELETE FROM run WHERE name = 'seal'")
+                store.rows("DELETE FROM run WHERE name IN ('seal', 'running')")
+                store.rows(FORGET_REQUESTS)
                 migrate(store, header)
                 reopened = progress.model_copy(
                     update={"state": "compiling", "stop": None, "error": None}
@@ -186,6 +200,8 @@ class Writer:
             for statement, rows in statements:
                 self.store.connection.executemany(statement, rows)
             if seal:
+                self.store.rows("DELETE FROM run WHERE name = 'running'")
+                self.store.rows(FORGET_REQUESTS)
                 self.store.rows(_PUT, "seal", self.store.digest())
 
     def _statements(self, update: Update, header: Header | None) -> list[_Statement]:
@@ -193,13 +209,16 @@ class Writer:
         owned = not finished and update.progress.state != "open"
         author = self._author.model_copy(update={"heartbeat": time.time()}) if owned else None
         progress = update.progress.model_copy(update={"author": author})
+        records: dict[str, Record | None]
         records = {"header": header, "progress": progress, "standing": update.standing}
         exact_at = progress.best_frame if finished else None
         blobs = [(f.evaluations, pack_frame(f, f.evaluations == exact_at)) for f in update.frames]
         dropped = [(count,) for count in update.dropped_frames]
+        records |= {f"{OUTPUT}{id}": Output(text=text) for id, text in update.output.items()}
+        unfinished = {"untold": update.untold, "running": update.running}
         return [
             (_PUT, [(name, record.pack()) for name, record in records.items() if record]),
-            (_PUT, [] if update.untold is None else [("untold", pack_chunk(update.untold))]),
+            (_PUT, [(name, pack_chunk(c)) for name, c in unfinished.items() if c is not None]),
             ("INSERT INTO improvements VALUES (NULL, ?, ?)", update.improvements),
             ("DELETE FROM timeline WHERE evaluations = ?", dropped),
             ("DELETE FROM frames WHERE evaluations = ?", dropped),

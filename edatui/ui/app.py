@@ -144,6 +144,9 @@ class BaseApp(App[T]):
             shortened(printable(text), 600), severity=severity, timeout=seconds, markup=False
         )
 
+    def printed(self) -> str:
+        return self.printout.tail() if self.printout else ""
+
     def on_mount(self) -> None:
         if self.printout:
             self.printout.take_python_streams()

@@ -41,15 +41,18 @@ class Timeline(CanvasWidget):
             mode = "‖ paused", palette.accent
         speed = f" ×{head.speed:g}" if head.speed != 1 else ""
         canvas.text(canvas.text(1, 0, *mode, bold=True), 0, speed, palette.muted)
-        done = round((self._length - 1) * head.cursor / max(head.end, 1))
-        ahead = "─" * (self._length - 1 - done), palette.faint
+        span = head.span
+        done, made = (
+            round((self._length - 1) * at / max(span, 1)) for at in (head.cursor, head.end)
+        )
+        ahead = "─" * (made - done) + "┄" * (self._length - 1 - made), palette.faint
         canvas.spans(self._LEFT, 0, ("━" * done, palette.hues[0]), ("●", palette.text), ahead)
-        total = f" / {brief(head.end)} ", palette.muted
+        total = f" / {brief(span)} ", palette.muted
         canvas.flush_right(0, (brief(head.cursor), palette.text), total)
 
     def _seek(self, event: events.MouseEvent) -> None:
         share = (event.x - self._LEFT) / (self._length - 1)
-        self.post_message(self.Sought(round(share * self._playhead.end)))
+        self.post_message(self.Sought(round(share * self._playhead.span)))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self._seek(event)

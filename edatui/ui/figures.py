@@ -1,5 +1,6 @@
 """Numbers in the few characters that a screen has for them."""
 
+import datetime
 import math
 
 from edatui.core.text import format_value
@@ -28,6 +29,11 @@ def duration(seconds: float) -> str:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(int(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def clock(seconds: float) -> str:
+    """Whole seconds, rounded up: 03:20, or 1:03:20."""
+    return str(datetime.timedelta(seconds=max(math.ceil(seconds), 0))).removeprefix("0:")
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 """The contract of a panel, built in or from a plugin."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
@@ -27,11 +28,18 @@ class Scene:
     def at_end(cls, session: Session) -> "Scene":
         """For trying a panel without a terminal."""
         track = Track(session)
+        track.trials.read(math.inf)
         return cls(track.frame_at(track.end), track.end, track, [track], ViewSettings())
 
     @property
     def session(self) -> Session:
         return self.track.session
+
+    @property
+    def finished_trials(self) -> int:
+        """How many of the track's trials had finished at the cursor."""
+        trials = self.track.trials
+        return len(trials) if self.cursor >= self.track.end else trials.finished_by(self.cursor)
 
 
 class Panel(ABC):
@@ -53,3 +61,15 @@ class Panel(ABC):
 
     def clicked(self, x: int, y: int, scene: Scene) -> int | None:  # noqa: B027
         """Answer a click on a cell. To move the cursor, return a count of evaluations."""
+
+
+class ListPanel(Panel):
+    """A panel about trials, whose lines the arrow keys and the wheel move through."""
+
+    needs_model = False
+    #: The lines that its last drawing had room for.
+    page = 1
+
+    @abstractmethod
+    def scroll(self, steps: int, scene: Scene) -> None:
+        """Move down by so many lines, or as far as it can."""

@@ -1,21 +1,26 @@
-"""Lays the panels out: four for one run, or a column for each of several."""
+"""Lays the panels out: by what suits one run and the screen, or a column for each of several."""
 
 from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from edatui.ui.panel import Panel, Scene
+from edatui.ui.panel import ListPanel, Panel, Scene
 from edatui.ui.panel_widget import PanelWidget
+from edatui.ui.panels.effects import Effects
 from edatui.ui.panels.fitness import Fitness
 from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
 from edatui.ui.panels.strings import Strings
+from edatui.ui.panels.trials import Trials
 from edatui.ui.status_line import letter
 from edatui.ui.track import Track
 
+#: Every session has these. The others get the next number when they are first wanted.
 BUILT_IN: tuple[type[Panel], ...] = (Fitness, Probabilities, Linkage, Strings)
-_STRINGS = BUILT_IN.index(Strings) + 1
+_OWN = (*BUILT_IN, Trials, Effects)
+#: Beside the trials of a costly run, Probabilities needs this width, and a third row this height.
+_WIDE, _HIGH = 130, 36
 
 
 class PanelGrid(Vertical):
@@ -26,55 +31,85 @@ class PanelGrid(Vertical):
         scene_of: Callable[[Track], Scene],
     ) -> None:
         super().__init__(classes="compared" if len(tracks) > 1 else "single")
-        self._compared = len(tracks) > 1
-        self.widgets = [PanelWidget(Fitness, 1, tracks[0], scene_of)]
-        for number, kind in enumerate([*BUILT_IN[1:], *extras], 2):
+        self._tracks, self._extras, self._compared = tracks, extras, len(tracks) > 1
+        self.widgets = [PanelWidget(Fitness, tracks[0], scene_of)]
+        for kind in [*_OWN[1:], *extras]:
             for index, track in enumerate(tracks):
                 owner = f"{letter(index)} {track.header.algorithm.partition(':')[0]}"
-                self.widgets.append(
-                    PanelWidget(kind, number, track, scene_of, owner * self._compared)
-                )
-        #: Plugins' panels that no frame has called for yet.
-        self._waiting = {widget for widget in self.widgets if widget.number > len(BUILT_IN)}
+                self.widgets.append(PanelWidget(kind, track, scene_of, owner * self._compared))
+        #: The panels that have a number, from 1.
+        self.numbered: list[type[Panel]] = []
         #: The number of the panel that has the grid to itself.
         self.enlarged: int | None = None
+        self._costly = False
 
     def compose(self) -> ComposeResult:
-        def row(*numbers: int) -> Horizontal:
-            widgets = (widget for widget in self.widgets if widget.number in numbers)
-            return Horizontal(*widgets, classes=f"row-{numbers[0]}")
-
-        for widget in self.widgets:
-            widget.add_class("extra" if widget in self._waiting else f"panel-{widget.number}")
-        extras = range(len(BUILT_IN) + 1, self.widgets[-1].number + 1)
+        rows: list[Sequence[type[Panel]]]
         if self._compared:
-            yield from (row(number) for number in (1, 2, 3, 4, *extras))
+            rows = [[kind] for kind in (*_OWN, *self._extras)]
         else:
-            yield from (row(1, 2), row(3, 4, *extras))
+            rows = [[Fitness, Effects, Probabilities], [Trials], [Linkage, Strings, *self._extras]]
+        for number, kinds in enumerate(rows, 1):
+            widgets = [widget for kind in kinds for widget in self.widgets if widget.kind is kind]
+            for widget in widgets:
+                built_in = widget.kind in _OWN
+                widget.add_class(f"panel-{_OWN.index(widget.kind) + 1}" if built_in else "extra")
+            yield Horizontal(*widgets, classes=f"row-{number}")
 
     def on_mount(self) -> None:
+        self._admit()
+        self._arrange()
+
+    def on_resize(self) -> None:
         self._arrange()
 
     @property
     def numbers(self) -> list[int]:
-        return sorted({widget.number for widget in self.widgets if widget not in self._waiting})
+        return list(range(1, len(self.numbered) + 1))
+
+    @property
+    def hides_some(self) -> bool:
+        return self._costly and not all(map(self._is_usual, self.numbered))
 
     def enlarge(self, number: int | None) -> None:
         if number is None or number in self.numbers:
             self.enlarged = number
             self._arrange()
 
+    @property
+    def shown(self) -> list[PanelWidget]:
+        return [widget for widget in self.widgets if widget.display and widget.number]
+
+    def _admit(self) -> bool:
+        """Number the panels that are wanted for the first time. True if there were any."""
+        new = [w for w in self.widgets if not w.number and (w.kind in BUILT_IN or w.is_wanted())]
+        for widget in new:
+            if widget.kind not in self.numbered:
+                self.numbered.append(widget.kind)
+            widget.show_number(self.numbered.index(widget.kind) + 1)
+        return bool(new)
+
+    def _is_usual(self, kind: type[Panel]) -> bool:
+        if self._compared:
+            return kind in (Fitness, Probabilities, Linkage)
+        if not self._costly:
+            return not issubclass(kind, ListPanel)
+        if kind in (Linkage, Strings):
+            return self.app.size.height >= _HIGH
+        return kind is not Probabilities or self.app.size.width >= _WIDE
+
     def _arrange(self) -> None:
+        self._costly = not self._compared and self._tracks[0].costly
+        self.set_class(self._costly, "costly")
         for widget in self.widgets:
-            usual = not self._compared or widget.number < _STRINGS
-            shown = widget.number == self.enlarged if self.enlarged else usual
-            widget.display = shown and widget not in self._waiting
+            shown = widget.number == self.enlarged if self.enlarged else self._is_usual(widget.kind)
+            widget.display = shown and bool(widget.number)
+            widget.show_hint(shares_arrows=self._costly and not self.enlarged)
         for row in self.children:
             row.display = any(widget.display for widget in row.children)
 
     def redraw(self) -> None:
-        if wanted := {widget for widget in self._waiting if widget.is_wanted()}:
-            self._waiting -= wanted
+        if self._admit() or (not self._compared and self._costly != self._tracks[0].costly):
             self._arrange()
         for widget in self.widgets:
             widget.redraw()

@@ -10,7 +10,7 @@ from edatui.core.text import printable
 from edatui.ui.bars import Timeline
 from edatui.ui.canvas import Canvas
 from edatui.ui.canvas_widget import CanvasWidget
-from edatui.ui.panel import Panel, Scene
+from edatui.ui.panel import ListPanel, Panel, Scene
 from edatui.ui.track import Track
 
 
@@ -20,44 +20,55 @@ class PanelWidget(CanvasWidget, can_focus=True):
     def __init__(
         self,
         kind: type[Panel],
-        number: int,
         track: Track,
         scene_of: Callable[[Track], Scene],
         owner: str = "",
     ) -> None:
         super().__init__()
-        #: The key that enlarges it.
-        self.number = number
-        self._kind, self.track, self._scene_of = kind, track, scene_of
+        #: The key that enlarges it; 0 until it is first wanted.
+        self.number = 0
+        self.kind, self.track, self._scene_of, self._owner = kind, track, scene_of, owner
         self._panel: Panel | None = None
-        title = printable(str(getattr(kind, "title", kind.__name__)))
+
+    def show_number(self, number: int) -> None:
+        self.number, owner = number, self._owner
+        title = printable(str(getattr(self.kind, "title", self.kind.__name__)))
         self.border_title = Content.assemble(
             (f"{number} ", "$accent"), (title, "bold"), (owner and f" · {owner}", "$text-muted")
         )
-        self.border_subtitle = Content(printable(str(kind.hint)))
+
+    def show_hint(self, shares_arrows: bool) -> None:
+        """Beside the table of trials, which takes the arrow keys, others have the brackets."""
+        hint = printable(str(self.kind.hint))
+        if shares_arrows and not issubclass(self.kind, ListPanel):
+            hint = hint.replace("↑↓", "[ ]")
+        self.border_subtitle = Content(hint)
 
     @property
     def panel(self) -> Panel:
-        self._panel = self._panel or self._kind()
+        self._panel = self._panel or self.kind()
         return self._panel
 
-    def _scene(self) -> Scene | None:
+    def scene(self) -> Scene | None:
         """None while the panel has nothing to draw from."""
         track = self.track
-        ready = len(track.counts) or (track.end and not self._kind.needs_model)
+        begun = track.end or len(track.trials) or issubclass(self.kind, ListPanel)
+        ready = len(track.counts) or (begun and not self.kind.needs_model)
         return self._scene_of(track) if ready else None
 
     def is_wanted(self) -> bool:
         """A panel that fails is wanted too, for its error."""
+        if issubclass(self.kind, ListPanel):
+            return self.track.has_trials
         try:
-            scene = self._scene()
+            scene = self.scene()
             return scene is not None and bool(self.panel.applies(scene.frame))
         except Exception:
             return True
 
     def draw(self, canvas: Canvas) -> None:
         try:
-            if (scene := self._scene()) is None:
+            if (scene := self.scene()) is None:
                 canvas.message(self._why_empty())
             elif self.panel.applies(scene.frame):
                 self.panel.draw(canvas, scene)
@@ -71,12 +82,31 @@ class PanelWidget(CanvasWidget, can_focus=True):
         session = self.track.session
         if session.progress.state == "compiling":
             return "Compiling kernels…\nThey are cached for later runs."
-        return "Waiting for the first step…" if session.live else "This run showed no model."
+        if not session.live:
+            return "This run showed no model."
+        if not self.track.costly:
+            return "Waiting for the first step…"
+        return "Not looked for yet." if self.kind.needs_model else "No trial has finished yet."
+
+    def scroll_list(self, steps: int) -> None:
+        if isinstance(self.panel, ListPanel) and (scene := self.scene()):
+            self.panel.scroll(steps, scene)
+
+    def on_mouse_scroll_down(self) -> None:
+        self._turn_wheel(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._turn_wheel(-1)
+
+    def _turn_wheel(self, steps: int) -> None:
+        if issubclass(self.kind, ListPanel):
+            self.scroll_list(steps)
+            self.post_message(Timeline.Sought(None))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         cell = event.get_content_offset(self)
         try:
-            if cell is not None and (scene := self._scene()):
+            if cell is not None and (scene := self.scene()):
                 count = self.panel.clicked(cell.x, cell.y, scene)
                 self.post_message(Timeline.Sought(None if count is None else int(count)))
         except Exception as error:

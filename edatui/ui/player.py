@@ -1,7 +1,8 @@
 """The player: one screen for a live run, a recording, and several of them compared."""
 
+import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, cast
 
 from textual.app import ComposeResult
@@ -14,13 +15,19 @@ from edatui.registry.catalog import Registry
 from edatui.session.reader import Session
 from edatui.ui.app import BaseApp
 from edatui.ui.bars import KeyHints, Timeline
+from edatui.ui.controls import Controls
 from edatui.ui.keys import PLAYER_KEYS, PlayerCommands
 from edatui.ui.palette import DARK
-from edatui.ui.panel import Panel, Scene
+from edatui.ui.panel import ListPanel, Panel, Scene
 from edatui.ui.panel_grid import PanelGrid
 from edatui.ui.panel_widget import PanelWidget
+from edatui.ui.panels.linkage import Linkage
+from edatui.ui.panels.probabilities import Probabilities
+from edatui.ui.panels.strings import Strings
+from edatui.ui.panels.trial_details import changes_from_best
+from edatui.ui.panels.trials import Trials
 from edatui.ui.playhead import Playhead
-from edatui.ui.sheets import Help, Output
+from edatui.ui.sheets import Help, Output, Question, TrialSheet
 from edatui.ui.status_line import Banner, StatusLine
 from edatui.ui.track import Track
 from edatui.ui.view_settings import ViewSettings
@@ -29,6 +36,12 @@ _TICK_SECONDS = 0.1
 #: Painting holds the GIL, so beside a search of our own it gets this share of the time.
 _PAINTING_SHARE = 0.06
 _LONGEST_REST_SECONDS = 1.0
+#: Trials are read for this long at a time, between keys.
+_READING_SECONDS = 0.012
+#: How often a session that has ended is looked at, in case it is resumed.
+_ENDED_SECONDS = 0.5
+#: More lines than any list has.
+_ALL_LINES = 2**40
 #: Each has a colour of its own.
 _MOST_COMPARED = len(DARK.hues)
 
@@ -36,7 +49,7 @@ _MOST_COMPARED = len(DARK.hues)
 class Player(Screen[None]):
     """Push it from a `BaseApp`. With `closable`, Escape dismisses it.
 
-    Given the `runs` that write the sessions, it starts them and can pause and stop them.
+    Given the `runs` that write the sessions, it starts them.
     """
 
     AUTO_FOCUS = ""
@@ -58,6 +71,7 @@ class Player(Screen[None]):
         self.tracks = [Track(session) for session in sessions]
         self.playhead, self.settings = Playhead(self.tracks), ViewSettings()
         self.runs, self._closable = runs, closable
+        self._controls = Controls(self.tracks, runs)
         offered = registry.panels() if registry else []
         extras = [kind for kind in offered if isinstance(kind, type) and issubclass(kind, Panel)]
         self._misfits = [kind for kind in offered if kind not in extras]
@@ -68,16 +82,25 @@ class Player(Screen[None]):
         self._trouble = ""
         self._printed = False
         self._drawn: object = None
-        self._ticked = self._rested = time.monotonic()
+        self._ticked = self._rested = self._looked = time.monotonic()
         self._cpu = time.thread_time()
+        self._reading_on = False
+        self._read_trials()
 
     @property
     def _app(self) -> BaseApp[object]:
         return cast("BaseApp[object]", self.app)
 
     @property
-    def _searching(self) -> list[Run]:
-        return [run for run in self.runs if run.result is None]
+    def _searching(self) -> bool:
+        """Whether a search of our own needs the GIL."""
+        return any(run.state in ("replaying", "running") for run in self._controls.own)
+
+    @property
+    def complete(self) -> bool:
+        """Whether the panels have all that they are waiting for."""
+        waits = (t.trials.share_read < 1 or t.analyst.busy for t in self._wanting_trials())
+        return not any(waits)
 
     def compose(self) -> ComposeResult:
         yield from (self._lines[0], self._banner, self.grid, self._lines[1], self._hints)
@@ -89,10 +112,16 @@ class Player(Screen[None]):
         self.call_after_refresh(self._begin)
 
     def _begin(self) -> None:
-        for run in self._searching:
+        for run in self._controls.own:
+            if self._app.printout:
+                run.follow_output(self._app.printout.descriptor)
             run.start()
         self._ticked, self._cpu = time.monotonic(), time.thread_time()
         self.set_interval(_TICK_SECONDS, self._tick)
+
+    def on_unmount(self) -> None:
+        for track in self.tracks:
+            track.analyst.close()
 
     def _scene_of(self, track: Track) -> Scene:
         cursor = self.playhead.cursor
@@ -100,31 +129,70 @@ class Player(Screen[None]):
 
     def _tick(self) -> None:
         now = time.monotonic()
-        if any(run.state in ("replaying", "running") for run in self._searching):
+        if self._searching:
             spent = time.thread_time() - self._cpu
             if now < self._rested + min(spent / _PAINTING_SHARE, _LONGEST_REST_SECONDS):
                 return
         self._rested, self._cpu = now, time.thread_time()
-        self._read_news()
+        self._read_news(now)
         self.playhead.advance(now - self._ticked)
         self._ticked = now
         if self.is_current and self._drawn != self._state():
             self.redraw()
 
-    def _read_news(self) -> None:
+    def _read_news(self, now: float) -> None:
+        head, ended_too = self.playhead, now > self._looked + _ENDED_SECONDS
+        self._looked = now if ended_too else self._looked
+        waits_at_end = not head.live and head.cursor >= head.end
+        with self._noting_trouble():
+            news = [t.refresh() for t in self.tracks if t.session.live or ended_too]
+            if waits_at_end and any(news):
+                head.seek(head.end)
+        self._read_trials()
+        for track in self.tracks:
+            track.analyst.work()
+        self._printed = bool(self._app.printout and self._app.printout.trim())
+
+    def _wanting_trials(self) -> list[Track]:
+        """A cheap run's trials are not read until they are asked for."""
+        listed = [w.track for w in self.grid.shown if issubclass(w.kind, ListPanel)]
+        tracks = (track for track in self.tracks if track.has_trials)
+        return [track for track in tracks if track in listed or not track.pace_is_known]
+
+    def _read_trials(self) -> None:
+        with self._noting_trouble():
+            tracks = self._wanting_trials()
+            for track in tracks:
+                track.trials.read(_READING_SECONDS / len(tracks))
+            # With no search of ours to slow, the rest need not wait for the next tick.
+            behind = any(track.trials.share_read < 1 for track in self._wanting_trials())
+            if behind and self.is_mounted and not (self._controls.own or self._reading_on):
+                self._reading_on = True
+                self.set_timer(_READING_SECONDS / 4, self._read_on)
+
+    def _read_on(self) -> None:
+        self._reading_on = False
+        self._read_trials()
+
+    @contextlib.contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
         try:
-            for track in self.tracks:
-                if track.session.live:
-                    track.refresh()
+            yield
         except InputError as error:
             self._trouble = str(error)
-        self._printed = bool(self._app.printout and self._app.printout.trim())
 
     def _state(self) -> object:
         head = self.playhead
-        runs = [(t.end, t.session.progress.state, len(t.counts)) for t in self.tracks]
-        clocks = [round(t.session.progress.seconds, 1) for t in self.tracks]
-        return head.cursor, head.playing, head.following, runs, clocks, self._trouble, self._printed
+        looks: list[object] = []
+        for track in self.tracks:
+            progress, trials = track.session.progress, track.trials
+            looks.append((track.end, progress.state, len(track.counts), len(trials)))
+            # A running trial's time moves on even while the search's clock stands still.
+            now = time.time() // _TICK_SECONDS if progress.busy and track.session.live else 0
+            looks.append(
+                (round(progress.seconds, 1), now, len(trials.unfinished), track.analyst.arrivals)
+            )
+        return head.cursor, head.playing, head.following, looks, self._trouble, self._printed
 
     def redraw(self) -> None:
         self._drawn = self._state()
@@ -136,21 +204,39 @@ class Player(Screen[None]):
         self._banner.show([self._trouble, *(t.session.progress.error for t in self.tracks)])
 
     def _key_hints(self) -> list[tuple[str, str]]:
-        hints = [("space", "pause" if self.playhead.playing else "play"), ("←→", "step")]
-        hints.append((f"1-{self.grid.numbers[-1]}", "enlarge"))
-        if searching := self._searching:
-            hints += [
-                ("p", "go on" if searching[0].paused else "hold search"),
-                ("s", "stop"),
-            ]
-        hints += [("l", "output")] * self._printed
+        playing = [("space", "pause" if self.playhead.playing else "play"), ("←→", "step")]
+        hints = [(f"1-{len(self.grid.numbered)}", "panels" if self.grid.hides_some else "enlarge")]
+        if self._controls.any:
+            hints += [("p", "go on" if self._controls.paused else "hold search"), ("s", "stop")]
+        hints += [("l", "output")] * (self._printed or any(t.has_output for t in self.tracks))
         hints += [("esc", "back")] * (self._closable or bool(self.grid.enlarged))
+        hints = hints + playing if self.tracks[0].costly else playing + hints
         hints += [("home end", "seek"), ("+ -", "speed"), ("t", "theme"), ("^p", "commands")]
         return [*hints, ("?", "help"), ("q", "quit")]
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("pause_search", "stop_search"):
-            return bool(self._searching)
+    @property
+    def _picked(self) -> PanelWidget | None:
+        """The panel that has the focus, or else is enlarged."""
+        shown = self.grid.shown
+        if isinstance(self.focused, PanelWidget) and self.focused in shown:
+            return self.focused
+        return shown[0] if self.grid.enlarged else None
+
+    @property
+    def _table(self) -> tuple[Trials, Scene] | None:
+        """The table of trials, if it is on the screen."""
+        tables = [widget for widget in self.grid.shown if widget.kind is Trials]
+        if not tables:
+            return None
+        widget = self._picked if self._picked in tables else tables[0]
+        return cast("Trials", widget.panel), self._scene_of(widget.track)
+
+    def _scroll_picked(self, steps: Callable[[ListPanel], int]) -> bool:
+        """False if the picked panel is no list."""
+        if not ((widget := self._picked) and issubclass(widget.kind, ListPanel)):
+            return False
+        widget.scroll_list(steps(cast("ListPanel", widget.panel)))
+        self.redraw()
         return True
 
     def on_timeline_sought(self, message: Timeline.Sought) -> None:
@@ -171,6 +257,41 @@ class Player(Screen[None]):
         self.playhead.seek(self.playhead.cursor + round(share * self.playhead.end))
         self.redraw()
 
+    def action_page(self, steps: int) -> None:
+        if not self._scroll_picked(lambda panel: steps * panel.page):
+            self.action_jump(steps / 10)
+
+    def action_to_end(self, side: int) -> None:
+        if not self._scroll_picked(lambda _: side * _ALL_LINES):
+            self.action_jump(side)
+
+    def action_move(self, steps: int) -> None:
+        if self._scroll_picked(lambda _: steps):
+            return
+        inspects = self._picked and self._picked.kind in (Probabilities, Linkage, Strings)
+        if not inspects and (table := self._table):
+            table[0].scroll(steps, table[1])
+            self.redraw()
+        else:
+            self.action_inspect(steps)
+
+    def action_sort(self, reverse: bool = False) -> None:
+        if table := self._table:
+            table[0].sort(reverse)
+            self.settings.trial = None
+        elif any(track.parts for track in self.tracks):
+            self.settings.by_part = not self.settings.by_part
+        else:
+            self._app.notice("This problem declares no parts to sort by.")
+        self.redraw()
+
+    def action_details(self) -> None:
+        if (table := self._table) and (trial := table[0].selected(table[1])):
+            changed = list(changes_from_best(table[1], trial))
+            self.app.push_screen(TrialSheet(table[1].track, trial.id, changed))
+        else:
+            self._app.notice("No trial is selected.")
+
     def action_seek_best(self) -> None:
         self.playhead.seek(self._focused_track.session.progress.best_frame or self.playhead.end)
         self.redraw()
@@ -181,9 +302,6 @@ class Player(Screen[None]):
 
     def action_switch(self, name: str) -> None:
         setattr(self.settings, name, not getattr(self.settings, name))
-        if name == "by_part" and not any(track.parts for track in self.tracks):
-            self.settings.by_part = False
-            self._app.notice("This problem declares no parts to sort by.")
         self.redraw()
 
     def action_linkage_view(self) -> None:
@@ -211,14 +329,31 @@ class Player(Screen[None]):
             (self.focus_next if steps > 0 else self.focus_previous)()
 
     def action_back(self) -> None:
+        settings = self.settings
         if self.grid.enlarged:
             self.grid.enlarge(None)
-        elif self.settings.position is not None or self.settings.zoom:
-            self.settings.position, self.settings.zoom = None, 0
+        elif settings.position is not None or settings.zoom or settings.trial is not None:
+            settings.position, settings.zoom, settings.trial = None, 0, None
+            self.set_focus(None)
         elif self._closable:
-            self.dismiss()
+            self._leave(self.dismiss)
             return
+        else:
+            self.set_focus(None)
         self.redraw()
+
+    def action_quit(self) -> None:
+        self._leave(self.app.exit)
+
+    def _leave(self, leave: Callable[[], object]) -> None:
+        def answered(stop: bool | None) -> None:
+            if stop:
+                leave()
+
+        if cost := self._controls.cost_of_leaving():
+            self.app.push_screen(Question(cost), answered)
+        else:
+            leave()
 
     @property
     def _focused_track(self) -> Track:
@@ -233,16 +368,29 @@ class Player(Screen[None]):
             self._app.notice(f"The best {what} was sent to the terminal's clipboard.")
 
     def action_pause_search(self) -> None:
-        for run in self._searching:
-            run.paused = not run.paused
-        self._hints.redraw()
+        self._control(self._controls.switch_pause)
 
     def action_stop_search(self) -> None:
-        for run in self._searching:
-            self.run_worker(run.stop, thread=True)
+        self._control(self._controls.stop)
+
+    def _control(self, act: Callable[[], None]) -> None:
+        if not self._controls.any:
+            self._app.notice("No search is running.")
+        try:
+            act()
+        except InputError as error:
+            self._app.notice(f"{str(error)[:1].upper()}{str(error)[1:]}.", "error")
+        self._hints.redraw()
+
+    def _output(self) -> str:
+        track = self._focused_track
+        with self._noting_trouble():
+            if track.has_output:
+                return track.latest_output()
+        return self._app.printed()
 
     def action_help(self) -> None:
         self.app.push_screen(Help())
 
     def action_output(self) -> None:
-        self.app.push_screen(Output(self._app.printout))
+        self.app.push_screen(Output(self._output))

@@ -38,6 +38,12 @@ class Playhead:
         return max(track.end for track in self._tracks)
 
     @property
+    def span(self) -> int:
+        """What the timeline stands for: the budget of a costly run that is going, or else all."""
+        budgets = (t.header.budget or 0 for t in self._tracks if t.session.live and t.costly)
+        return max(self.end, *budgets, 0)
+
+    @property
     def live(self) -> bool:
         return any(track.session.live for track in self._tracks)
 

@@ -13,6 +13,8 @@ from edatui.ui.player import Player
 from edatui.ui.svg import svg_of
 from edatui.ui.viewer import Viewer
 
+_WAIT_SECONDS = 0.05
+
 
 def lines_of(app: BaseApp[Any]) -> list[Strip]:
     """What is on the screen. Textual's own SVG needs a web font, and leaves gaps in heat maps."""
@@ -34,6 +36,10 @@ def screenshot(
     async def shoot(pilot: Pilot[object]) -> None:
         await pilot.pause()
         player.redraw()
+        await pilot.pause()
+        while not player.complete:
+            await pilot.pause(_WAIT_SECONDS)
+            player.redraw()
         await pilot.pause()
         pictures.append(svg_of(lines_of(app), app.palette))
         app.exit()

@@ -1,17 +1,22 @@
 """Sheets that open over the player: the help, and what the run has printed."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from edatui.core.text import printable
 from edatui.ui.keys import SECTIONS
-from edatui.ui.terminal import Printout
+from edatui.ui.panels.trial_details import facts_of
+from edatui.ui.track import Track
 
+_UPDATE_SECONDS = 0.5
+_MOST_LINES = 200
 _READING = {
     "Fitness": "The best value so far, and the mean and spread of the values in each step.",
     "Probabilities": "What the model expects at each position; below, its history, oldest first. "
@@ -19,11 +24,15 @@ _READING = {
     "Linkage": "Which positions the model treats together. A trap is solved only by a model "
     "that finds its parts.",
     "Strings": "The best string so far, and a sample of the population, selected rows first.",
+    "Trials": "Each call of the objective. The selected one's values are marked where they differ "
+    "from the best's. Once the table is picked or enlarged, pgup, pgdn, home and end move in it.",
+    "Effects": "Each variable's share of the variation among the trials, and how far each of its "
+    "values moves the mean. The fit is the cross-validated R² of the model behind these.",
 }
 
 
 class Sheet(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [("escape,q,question_mark,l", "dismiss", "Close")]
+    BINDINGS: ClassVar[list[BindingType]] = [("escape,q,question_mark,l,d", "dismiss", "Close")]
 
     def page(self, title: str) -> VerticalScroll:
         page = VerticalScroll(classes="sheet")
@@ -35,7 +44,7 @@ class Help(Sheet):
     def compose(self) -> ComposeResult:
         with self.page("Help"):
             with Horizontal(classes="keys"):
-                yield from map(_key_column, (list(SECTIONS)[:2], list(SECTIONS)[2:]))
+                yield from map(_key_column, (list(SECTIONS)[:3], list(SECTIONS)[3:]))
             for title, text in _READING.items():
                 yield Static(Content.assemble((f"{title}  ", "bold $primary"), text))
 
@@ -51,9 +60,9 @@ def _key_column(sections: list[str]) -> Static:
 
 
 class Output(Sheet):
-    def __init__(self, printout: Printout | None) -> None:
+    def __init__(self, read: Callable[[], str]) -> None:
         super().__init__()
-        self._printout = printout
+        self._read = read
 
     def compose(self) -> ComposeResult:
         with self.page("Output"):
@@ -62,8 +71,70 @@ class Output(Sheet):
     def on_mount(self) -> None:
         self._update()
         self.query_one(VerticalScroll).anchor()
-        self.set_interval(0.5, self._update)
+        self.set_interval(_UPDATE_SECONDS, self._update)
 
     def _update(self) -> None:
-        lines = self._printout.tail().splitlines()[-200:] if self._printout else []
+        lines = self._read().splitlines()[-_MOST_LINES:]
         self.query_one(Static).update("\n".join(lines) or "Nothing has been printed.")
+
+
+class TrialSheet(Sheet):
+    """All that is known of one trial, which may still be running."""
+
+    def __init__(self, track: Track, id: int, changed: list[str]) -> None:
+        super().__init__()
+        self._track, self._trial_id, self._changed = track, id, changed
+
+    def compose(self) -> ComposeResult:
+        with self.page(f"Trial {self._trial_id}"):
+            yield Static()
+
+    def on_mount(self) -> None:
+        self._update()
+        self.set_interval(_UPDATE_SECONDS, self._update)
+
+    def _update(self) -> None:
+        track = self._track
+        if (row := track.trials.row_of(self._trial_id)) is None:
+            return
+        trial, gap = track.trials.trial(row), Content("  ")
+        facts = {"state": trial.state} | facts_of(trial)
+        values = [
+            _named(name and f"{name}=", text, "bold $success" if name in self._changed else "bold")
+            for name, text in track.texts_of(trial.string).items()
+        ]
+        sections = {
+            "Error": Content.styled(printable(trial.error), "$error"),
+            "Configuration": gap.join(values),
+            "Output": Content(track.output_of(trial.id).strip("\n")),
+        }
+        parts = [gap.join(_named(f"{name.rstrip()} ", text) for name, text in facts.items())]
+        parts += [
+            Content.assemble((f"{title}\n", "bold $primary"), body)
+            for title, body in sections.items()
+            if body
+        ]
+        self.query_one(Static).update(Content("\n\n").join(parts))
+
+
+def _named(name: str, text: str, style: str = "bold") -> Content:
+    return Content.assemble((printable(name), "$text-muted"), (printable(text), style))
+
+
+class Question(ModalScreen[bool]):
+    """Whether to stop a costly run."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("y,q,enter", "dismiss(True)", "Stop"),
+        ("n,escape", "dismiss(False)", "Go on"),
+    ]
+
+    def __init__(self, cost: str) -> None:
+        super().__init__()
+        self._cost = printable(cost)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="sheet") as box:
+            box.border_title = "Stop the run?"
+            keys = ("y", "$accent"), " stop it and leave    ", ("n", "$accent"), " let it go on"
+            yield Static(Content.assemble(f"{self._cost}\n\n", *keys))

@@ -2,13 +2,14 @@
 
 import re
 
+import numpy as np
 from textual.widgets import Static
 
 from edatui.core.text import printable
 from edatui.session.records import Progress
 from edatui.ui.canvas import Canvas, Span
 from edatui.ui.canvas_widget import CanvasWidget
-from edatui.ui.figures import brief, duration, figure
+from edatui.ui.figures import brief, clock, duration, figure
 from edatui.ui.palette import Palette
 from edatui.ui.playhead import Playhead
 from edatui.ui.track import Track
@@ -52,16 +53,35 @@ def readings(track: Track, cursor: int) -> dict[str, str]:
         row = session.timeline[track.index_at(at)]
         seconds = float(row["seconds"]) * at / max(int(row["evaluations"]), 1)
         seconds = min(seconds, session.progress.seconds)
-    found = {
-        "evaluations": f"{at:,}",
-        "best": figure(track.best_at(at)),
-        "target": figure(target),
-        "rate": f"{brief(at / seconds)}/s" if seconds > 0 else "–",
-        "time": duration(seconds),
-    }
-    if failed := session.progress.failed_evaluations:
-        found["without a value"] = f"{failed:,}"
-    return found
+    progress, budget = session.progress, track.header.budget
+    found = {"evaluations": f"{at:,}" + (f" of {budget:,}" if budget else "")}
+    found["best"] = figure(track.best_at(at))
+    if session.live and progress.state != "open" and (budget or track.header.time):
+        found["left"] = "–" if progress.seconds_left is None else clock(progress.seconds_left)
+    if session.live and progress.workers:
+        found["busy"] = f"{progress.busy} of {progress.workers}"
+    if track.costly or progress.failed_evaluations:
+        found["failed"] = f"{_failures(track, at):,}"
+    if target is not None or not track.costly:
+        found["target"] = figure(target)
+    pace = {"rate": _rate(at / seconds) if seconds > 0 else "–", "time": duration(seconds)}
+    return found | (dict(reversed(pace.items())) if track.costly else pace)
+
+
+def _failures(track: Track, at: int) -> int:
+    trials = track.trials
+    if not track.costly or (at >= track.end and trials.share_read < 1):
+        return track.session.progress.failed_evaluations
+    return int(
+        np.count_nonzero(trials.failed[: None if at >= track.end else trials.finished_by(at)])
+    )
+
+
+def _rate(each_second: float) -> str:
+    for unit, seconds in (("s", 1), ("min", 60)):
+        if not 0 < each_second * seconds < 1:
+            return f"{brief(each_second * seconds)}/{unit}"
+    return f"{brief(each_second * 3600)}/h"
 
 
 class StatusLine(CanvasWidget):
@@ -109,7 +129,8 @@ class StatusLine(CanvasWidget):
         x, roomy = 0, line.width > 90
         for name, value in readings(track, self._playhead.cursor).items():
             if x + len(name) + len(value) < line.width:
-                colour = line.palette.accent if name == "best" else None
+                colours = {"best": line.palette.accent, "failed": value != "0" and line.palette.bad}
+                colour = colours.get(name) or None
                 start = line.text(x, 0, f"{name} ", line.palette.muted)
                 x = line.text(start, 0, value, colour, bold=True) + 2
                 # Room to grow, so that the figures after it keep still.

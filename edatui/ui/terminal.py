@@ -12,9 +12,7 @@ from typing import IO
 
 from edatui.core.errors import InputError
 from edatui.core.text import printable
-
-_TAIL_BYTES = 2**16
-_MOST_BYTES = 2**24
+from edatui.workers.printed import MOST_BYTES, TAIL_BYTES, as_shown, read_at
 
 
 class Printout:
@@ -27,18 +25,22 @@ class Printout:
         """Textual's stand-ins have no descriptor, which breaks the starting of processes."""
         sys.stdout = sys.stderr = self._file
 
+    @property
+    def descriptor(self) -> int:
+        return self._file.fileno()
+
     def _size(self) -> int:
-        return os.fstat(self._file.fileno()).st_size
+        return os.fstat(self.descriptor).st_size
 
     def tail(self) -> str:
-        os.lseek(self._file.fileno(), max(self._size() - _TAIL_BYTES, 0), os.SEEK_SET)
-        return printable(os.read(self._file.fileno(), _TAIL_BYTES).decode(errors="replace"))
+        last = read_at(self.descriptor, max(self._size() - TAIL_BYTES, 0), TAIL_BYTES)
+        return printable(as_shown(last.decode(errors="replace")))
 
     def trim(self) -> bool:
         """Keep a chatty objective from filling the disk. True if anything was printed."""
-        if (size := self._size()) > _MOST_BYTES:
+        if (size := self._size()) > MOST_BYTES:
             kept = self.tail()
-            os.ftruncate(self._file.fileno(), 0)
+            os.ftruncate(self.descriptor, 0)
             self._file.write(kept)
         return size > 0
 

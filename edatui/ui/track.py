@@ -7,20 +7,31 @@ import numpy as np
 from rich.cells import cell_len
 
 from edatui.core.arrays import Array, Ints, Strings
+from edatui.core.errors import InputError
 from edatui.core.picture import Picture
 from edatui.core.space.domains import Texts
 from edatui.core.text import format_string
 from edatui.session.reader import Session
-from edatui.session.records import Frame
+from edatui.session.records import NO_TRIAL, Frame, Header
+from edatui.ui.analyst import Analyst
+from edatui.ui.trial_list import TrialList
 
 #: How many probabilities are kept in memory for the heat map.
 HISTORY_CELLS = 8_000_000
+#: A run is slow if the median of its first trials takes this long, or it waits so long for any.
+_SLOW_SECONDS, _TIMED_TRIALS, _SLOW_START_SECONDS = 0.02, 51, 0.5
+_REMEMBERED_TEXTS = 256
+_LATEST_PRINTERS = 50
 _NO_FRAME = Frame(0, 0, 0.0, None, None, None, None, Picture(np.zeros((0, 2))))
 
 
 class Track:
     def __init__(self, session: Session) -> None:
-        self.session, self.header = session, session.header
+        self.session = session
+        self.trials = TrialList(session)
+        self.analyst = Analyst(session, self.trials)
+        self.has_trials = self.has_output = False
+        self._look_for_trials()
         self.space = self.header.space
         #: A name for each position, if the problem has them.
         self.labels = self.space.labels if self.space else self.header.labels
@@ -30,12 +41,49 @@ class Track:
         #: The most frames whose probabilities can be remembered.
         self.memory = min(max(HISTORY_CELLS // (self.header.n * self.symbols), 2), 400)
         self._essence = lru_cache(self.memory)(self._read_essence)
+        self._texts = lru_cache(_REMEMBERED_TEXTS)(self._read_texts)
 
-    def refresh(self) -> None:
-        if self.session.refresh() and self.session.progress.state == "open":
-            # Asking replaces the last frame with one of the newer model.
+    @property
+    def header(self) -> Header:
+        return self.session.header
+
+    def refresh(self) -> bool:
+        """True if anything has changed."""
+        was_live = self.session.live
+        # A file that was opened as one that cannot change is opened anew if it does.
+        if self.session.store.frozen or not self.session.refresh():
+            return False
+        # Asking replaces the last frame with one of the newer model, and resuming may too.
+        if self.session.progress.state == "open" or not was_live:
             self._frame.cache_clear()
             self._essence.cache_clear()
+        self._look_for_trials()
+        return True
+
+    def _look_for_trials(self) -> None:
+        session = self.session
+        expected = self.header.keeps_trials or session.progress.state == "open"
+        self.has_trials = self.has_trials or expected or session.has_trials
+        self.has_output = self.has_output or (self.has_trials and bool(session.latest_printers(1)))
+
+    @property
+    def pace_is_known(self) -> bool:
+        """Whether enough trials have been read for `costly` to stay as it is."""
+        return len(self.trials) - self.trials.finished_by(0) >= _TIMED_TRIALS
+
+    @property
+    def costly(self) -> bool:
+        """Whether it is a named or a slow run, whose single trials are worth looking at."""
+        progress = self.session.progress
+        if not self.has_trials or self.space or progress.state == "open":
+            return self.has_trials
+        seconds = self.trials.rows["seconds"]
+        # Earlier measurements have no times, and nor have the trials of format 1.
+        seconds = seconds[self.trials.finished_by(0) :][:_TIMED_TRIALS]
+        if not len(seconds):
+            return progress.seconds > _SLOW_START_SECONDS
+        usual, mean = np.median(seconds), progress.seconds / max(progress.evaluations, 1)
+        return (mean if np.isnan(usual) else float(usual)) >= _SLOW_SECONDS
 
     @property
     def counts(self) -> Ints:
@@ -119,6 +167,29 @@ class Track:
     def has_variables(self) -> bool:
         """Whether a string reads better as names and values than as a row of symbols."""
         return self.space is not None and self.letters is None
+
+    def texts_of(self, string: Strings) -> dict[str, str]:
+        """Each active variable's value. A plain string is one text with no name."""
+        return self._texts(string.tobytes())
+
+    def _read_texts(self, symbols: bytes) -> dict[str, str]:
+        string = np.frombuffer(symbols, np.int8)
+        return self.space.texts(string) if self.space else {"": format_string(string, self.symbols)}
+
+    def output_of(self, id: int) -> str:
+        try:
+            return self.session.output(id)
+        except InputError as error:
+            return str(error)
+
+    def latest_output(self) -> str:
+        """Of the trials that printed last, each below its id."""
+        texts = {id: self.output_of(id) for id in self.session.latest_printers(_LATEST_PRINTERS)}
+        return "\n".join(
+            f"── {'the run' if id == NO_TRIAL else f'trial {id}'} ──\n{text.rstrip()}"
+            for id, text in texts.items()
+            if text
+        )
 
     def text_to_copy(self, string: Strings) -> str:
         if self.space is None:

@@ -19,6 +19,8 @@ class ViewSettings:
     by_part: bool = False
     #: Counts the presses of the key that picks another view of the linkage.
     linkage_view: int = 0
+    #: The id of the trial that is selected.
+    trial: int | None = None
 
     def window(self, n: int, centre: int) -> range:
         """The columns in view, of `n`."""

@@ -11,6 +11,8 @@ import cloudpickle
 from edatui.core.errors import EdatuiError, explain
 from edatui.workers.jobs import JobFailure, JobQueue
 from edatui.workers.payload import pack
+from edatui.workers.printed import Listener
+from edatui.workers.process import Setup
 
 
 class Workers(ABC):
@@ -26,9 +28,15 @@ class Workers(ABC):
     #: Whether no job can run, as on a cluster with no workers.
     stalled = False
 
-    def __init__(self, task: Callable[[Any], Any], chunk_seconds: float) -> None:
-        self._payload = pack(task)
-        self._queue = JobQueue(chunk_seconds)
+    def __init__(
+        self,
+        task: Callable[[Any], Any],
+        chunk_seconds: float,
+        timeout: float | None,
+        listener: Listener | None,
+    ) -> None:
+        self._setup = Setup(pack(task), timeout, listener and listener.echo)
+        self._queue = JobQueue(chunk_seconds, listener and listener.hear)
 
     @property
     def busy(self) -> int:
@@ -43,6 +51,14 @@ class Workers(ABC):
     def retries(self) -> int:
         """The number of calls that were lost with a worker."""
         return self._queue.retries
+
+    def running(self) -> list[tuple[Any, float]]:
+        """The tag of each job that has begun and not ended, and when it began. For any thread."""
+        return self._queue.running()
+
+    def hold(self, held: bool) -> None:
+        """While it is held, the jobs that have begun go on, and the others wait."""
+        self._queue.hold(held)
 
     def submit(self, tag: Any, argument: Any, urgent: bool = False) -> None:
         """Queue the call `task(argument)`. Jobs start in order, the urgent ones first."""

@@ -17,6 +17,7 @@ from edatui.core.errors import EdatuiError, InputError, explain
 from edatui.workers.base import Workers
 from edatui.workers.cluster_task import close_pool, run_chunk
 from edatui.workers.jobs import Chunk, ChunkReport, JobFailure
+from edatui.workers.printed import Listener
 
 #: Quick jobs travel together, in chunks that take about this long: ten round trips.
 _CHUNK_SECONDS = 0.1
@@ -42,13 +43,19 @@ class _Sent:
 class ClusterWorkers(Workers):
     """Sends one chunk to each free thread, so that none waits in Dask behind a slow one."""
 
-    def __init__(self, task: Callable[[Any], Any], address: str, timeout: float | None) -> None:
-        super().__init__(task, _CHUNK_SECONDS)
+    def __init__(
+        self,
+        task: Callable[[Any], Any],
+        address: str,
+        timeout: float | None,
+        listener: Listener | None,
+    ) -> None:
+        super().__init__(task, _CHUNK_SECONDS, timeout, listener)
         try:
             import distributed
         except ImportError:
             raise InputError("a scheduler needs Dask: install the extra edatui[dask]") from None
-        self._address, self._timeout = address, timeout
+        self._address = address
         self._key = f"edatui-{uuid.uuid4().hex}"
         self._numbers = itertools.count()
         self._sent: dict[int, _Sent] = {}
@@ -81,7 +88,7 @@ class ClusterWorkers(Workers):
                 self._key, lambda event: self._events.put(partial(self._take_event, *event[1]))
             )
             # A task's result, unlike scattered data, is made again if its worker dies.
-            self._shared = self._client.submit(bytes, self._payload, pure=False)
+            self._shared = self._client.submit(bytes, pickle.dumps(self._setup), pure=False)
             if not self.stalled:
                 self._send(Chunk(), next(iter(self._threads)))
             while not self._queue.closed:
@@ -117,7 +124,7 @@ class ClusterWorkers(Workers):
 
     def _send(self, chunk: Chunk, address: str) -> None:
         number, work = next(self._numbers), pickle.dumps((chunk.arguments, 2 * _CHUNK_SECONDS))
-        arguments = (self._key, self._shared, self._timeout, number, work)
+        arguments = (self._key, self._shared, number, work)
         future = self._client.submit(
             run_chunk,
             *arguments,

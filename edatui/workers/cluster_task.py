@@ -25,7 +25,7 @@ _closed: set[str] = set()
 
 
 def run_chunk(
-    pool: str, payload: bytes, timeout: float | None, number: int, work: bytes
+    pool: str, setup: bytes, number: int, work: bytes
 ) -> tuple[str, ChunkReport | BaseException]:
     """A name for this attempt, and its last report. If that is slow, others go as events."""
     import distributed
@@ -38,7 +38,7 @@ def run_chunk(
         worker.log_event(pool, [number, attempt, pickle.dumps(report)])
 
     try:
-        with _process_of(pool, payload, timeout) as process:
+        with _process_of(pool, setup) as process:
             process.start()
             # By then, any job but the running one has ended or been given back.
             (timer := threading.Timer(1.5 * seconds, announce)).start()
@@ -56,13 +56,13 @@ def run_chunk(
 
 
 @contextlib.contextmanager
-def _process_of(pool: str, payload: bytes, timeout: float | None) -> Iterator[WorkerProcess]:
+def _process_of(pool: str, setup: bytes) -> Iterator[WorkerProcess]:
     with _lock:
         if _unused[pool]:
             process, timer = _unused[pool].popitem()
             timer.cancel()
         else:
-            _processes[pool].add(process := WorkerProcess(payload, timeout))
+            _processes[pool].add(process := WorkerProcess(pickle.loads(setup)))
     try:
         if pool in _closed:
             process.cancel()

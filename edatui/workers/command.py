@@ -3,26 +3,25 @@
 import contextlib
 import json
 import os
-import re
 import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
 
 from edatui.core.arrays import Ints
 from edatui.core.errors import ObjectiveError
+from edatui.core.repeating import repeating
 from edatui.core.text import format_string, shortened
 from edatui.workers.jobs import JobFailure
 from edatui.workers.placeholders import Pieces, fill
+from edatui.workers.printed import FOLLOW_SECONDS, TAIL_BYTES, FileTail, as_shown
 from edatui.workers.process_tree import kill_tree
 
-_TAIL_BYTES = 2**16
 #: The lines that an error quotes, and the characters of each.
 _SHOWN_LINES, _SHOWN = 10, 400
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
 @dataclass(eq=False)
@@ -38,10 +37,12 @@ class Command:
     pieces: Pieces | None = None
     #: Seconds after which it ends the program itself, and so can still quote its errors.
     timeout: float | None = None
+    #: Is given all that the program prints, as it does.
+    on_output: Callable[[str], object] | None = None
     _running: set[int] = field(default_factory=set, init=False)
 
     def __reduce__(self) -> Any:
-        return Command, (self.text, self.symbols, self.pieces, self.timeout)
+        return Command, (self.text, self.symbols, self.pieces, self.timeout, self.on_output)
 
     def __call__(self, argument: Ints | Mapping[str, Any]) -> Any:
         if isinstance(argument, Mapping):
@@ -58,7 +59,8 @@ class Command:
             given.write(f"{text}\n".encode())
             given.seek(0)
             environment = os.environ | variables if variables else None
-            fault = self._run(line, stdin=given, stdout=output, stderr=errors, env=environment)
+            with self._following(output, errors):
+                fault = self._run(line, stdin=given, stdout=output, stderr=errors, env=environment)
             printed, complaints = _last_lines(output), _last_lines(errors)
         if fault:
             raise ObjectiveError(fault + _quoted(complaints or printed))
@@ -71,6 +73,22 @@ class Command:
             f"its last line of output is not a number or a JSON object: {shortened(last, _SHOWN)!r}"
             + (f"; on standard error{_quoted(complaints)}" if complaints else "")
         )
+
+    @contextlib.contextmanager
+    def _following(self, *files: IO[bytes]) -> Iterator[None]:
+        if not (on_output := self.on_output):
+            yield
+            return
+        tails = [FileTail(file.fileno()) for file in files]
+
+        def pass_on() -> None:
+            on_output("".join(tail.take() for tail in tails))
+
+        try:
+            with repeating(pass_on, FOLLOW_SECONDS, FOLLOW_SECONDS):
+                yield
+        finally:
+            pass_on()
 
     def _run(self, line: str, **settings: Any) -> str | None:
         """Gives what went wrong, if anything did."""
@@ -107,7 +125,7 @@ class Command:
 
 
 def _last_lines(stream: IO[bytes]) -> list[str]:
-    stream.seek(max(stream.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+    stream.seek(max(stream.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
     lines = stream.read().decode("utf-8-sig", "replace").splitlines()
     return [line.rstrip() for line in lines if line.strip()][-_SHOWN_LINES:]
 
@@ -115,4 +133,4 @@ def _last_lines(stream: IO[bytes]) -> list[str]:
 def _quoted(lines: list[str]) -> str:
     """For the end of a message: one line follows its colon, and several stand below it."""
     gap = "\n  " if len(lines) > 1 else " "
-    return ":" * bool(lines) + "".join(gap + shortened(_COLOUR.sub("", x), _SHOWN) for x in lines)
+    return ":" * bool(lines) + "".join(gap + shortened(as_shown(x), _SHOWN) for x in lines)

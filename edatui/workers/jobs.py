@@ -4,6 +4,8 @@ import enum
 import heapq
 import math
 import threading
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -40,6 +42,10 @@ class Chunk:
 
     jobs: list[_Job] = field(default_factory=list)
     done: int = 0
+    #: When the job that is under way began, in seconds since 1970.
+    since: float = field(default_factory=time.time)
+    #: How many pieces of output have been passed on.
+    heard: int = 0
 
     @property
     def arguments(self) -> list[bytes]:
@@ -54,11 +60,14 @@ class ChunkReport(NamedTuple):
     #: The worker will start no job from this index on.
     limit: int
     seconds: float
+    #: The latest pieces of output, each with its job's index; and how many came before them.
+    printed: Sequence[tuple[int, str]] = ()
+    printed_before: int = 0
 
 
 class JobQueue:
-    def __init__(self, chunk_seconds: float) -> None:
-        self._chunk_seconds = chunk_seconds
+    def __init__(self, chunk_seconds: float, hear: Callable[[Any, str], None] | None) -> None:
+        self._chunk_seconds, self._hear = chunk_seconds, hear
         self._lock = threading.RLock()
         self._has_waiting = threading.Condition(self._lock)
         self._has_finished = threading.Condition(self._lock)
@@ -69,7 +78,7 @@ class JobQueue:
         self._seconds_each = math.inf
         self._error: BaseException | None = None
         self.busy = self.retries = 0
-        self.closed = False
+        self.closed = self._held = False
 
     def add(self, tag: Any, argument: bytes, urgent: bool = False) -> None:
         with self._lock:
@@ -84,6 +93,17 @@ class JobQueue:
             self._waiting.clear()
             self._dropped_before = self._submitted
 
+    def hold(self, held: bool) -> None:
+        """While it is held, no job is handed out."""
+        with self._lock:
+            self._held = held
+            self._has_waiting.notify_all()
+
+    def running(self) -> list[tuple[Any, float]]:
+        """The tag of each job that a worker has begun, and when it did."""
+        with self._lock:
+            return [(chunk.jobs[chunk.done].tag, chunk.since) for chunk in self._chunks]
+
     @property
     def _chunk_size(self) -> int:
         return max(int(self._chunk_seconds / self._seconds_each), 1)
@@ -96,8 +116,10 @@ class JobQueue:
         """The next jobs, shared fairly among those of `workers` that have none."""
         with self._lock:
             if wait:
-                self._has_waiting.wait_for(lambda: self._waiting or self.closed)
-            if self.closed or not self._waiting:
+                self._has_waiting.wait_for(
+                    lambda: self.closed or (self._waiting and not self._held)
+                )
+            if self.closed or self._held or not self._waiting:
                 return None
             share = math.ceil(len(self._waiting) / max(workers - len(self._chunks), 1))
             size = min(share, self._chunk_size)
@@ -108,15 +130,22 @@ class JobQueue:
     def settle(self, chunk: Chunk, report: ChunkReport) -> None:
         """Take in what is new in `report`; a repeated or late one changes nothing."""
         with self._lock:
+            self._pass_on_output(chunk, report)
             while chunk.done < min(len(report.outcomes), len(chunk.jobs)):
                 self._finish(chunk.jobs[chunk.done], report.outcomes[chunk.done])
-                chunk.done += 1
+                chunk.done, chunk.since = chunk.done + 1, time.time()
             while len(chunk.jobs) > max(report.limit, chunk.done):
                 self._put_back(chunk.jobs.pop())
             if chunk.done == len(chunk.jobs):
                 self._chunks.discard(chunk)
             if report.outcomes:
                 self._seconds_each = max(report.seconds / len(report.outcomes), 1e-6)
+
+    def _pass_on_output(self, chunk: Chunk, report: ChunkReport) -> None:
+        for index, text in report.printed[max(chunk.heard - report.printed_before, 0) :]:
+            if self._hear and index < len(chunk.jobs):
+                self._hear(chunk.jobs[index].tag, text)
+        chunk.heard = max(chunk.heard, report.printed_before + len(report.printed))
 
     def _finish(self, job: _Job, outcome: Outcome) -> None:
         if outcome is JobFailure.DIED:

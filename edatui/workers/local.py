@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from edatui.workers.base import Workers
+from edatui.workers.printed import Listener
 from edatui.workers.process import WorkerProcess
 
 #: Quick jobs travel together, in chunks that take about this long: a hundred round trips.
@@ -16,10 +17,16 @@ _CLOSE_SECONDS = 1.0
 class LocalWorkers(Workers):
     """One thread feeds each process, so that one can die or be killed and spare the rest."""
 
-    def __init__(self, task: Callable[[Any], Any], count: int, timeout: float | None) -> None:
-        super().__init__(task, _CHUNK_SECONDS)
+    def __init__(
+        self,
+        task: Callable[[Any], Any],
+        count: int,
+        timeout: float | None,
+        listener: Listener | None,
+    ) -> None:
+        super().__init__(task, _CHUNK_SECONDS, timeout, listener)
         self.size = count
-        self._processes = [WorkerProcess(self._payload, timeout) for _ in range(count)]
+        self._processes = [WorkerProcess(self._setup) for _ in range(count)]
         self._threads = [self._start_thread(partial(self._feed, p)) for p in self._processes]
 
     def _feed(self, process: WorkerProcess) -> None:

@@ -4,6 +4,8 @@
 READY = b"r"
 #: A job has ended; with its outcome.
 OUTCOME = b"o"
+#: Comes before that, if a job whose output is wanted has printed; with the sizes of both streams.
+PRINTED = b"s"
 #: The rest of the chunk will not be started, as its time is up.
 GAVE_BACK = b"g"
 #: The time from one of these to the other is not the job's own.

@@ -35,6 +35,14 @@ def main() -> None:
         _serve(pipe)
 
 
+def _output_sizes() -> tuple[int, int]:
+    """The parent reads the files, and learns from these where one job's output ends."""
+    with contextlib.suppress(OSError, ValueError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    return os.fstat(1).st_size, os.fstat(2).st_size
+
+
 def _serve(pipe: Any) -> None:
     # Only now, since the process that `end_with` forks should not hold numpy and its threads.
     from edatui.workers.generators import Generators
@@ -43,7 +51,7 @@ def _serve(pipe: Any) -> None:
         if not pipe.closed:
             pipe.send_bytes(messages.PAUSE if paused else messages.RESUME)
 
-    timed, doing = pipe.recv(), "load"
+    (timed, heard), doing, sizes = pipe.recv(), "load", (0, 0)
     try:
         task = unpack(pipe.recv_bytes())
         generators, doing = Generators(pause), "run"
@@ -56,6 +64,8 @@ def _serve(pipe: Any) -> None:
                         pipe.send_bytes(messages.GAVE_BACK)
                         break
                     outcome = task(pickle.loads(argument))
+                    if heard and sizes != (sizes := _output_sizes()):
+                        pipe.send_bytes(messages.PRINTED + pickle.dumps(sizes))
                     pipe.send_bytes(messages.OUTCOME + cloudpickle.dumps(outcome))
                     generators.after_job()
     except (EdatuiError, KeyboardInterrupt) as error:

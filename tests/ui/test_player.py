@@ -86,7 +86,7 @@ def test_help_palette_theme_and_copy():
         assert "Copy the best string" in await hands.press("?")
         await hands.press("escape", "c", "t")
         assert hands.app.clipboard == "111111111110"
-        assert all(widget.canvas.palette is LIGHT for widget in hands.app.player.grid.widgets)
+        assert all(widget.canvas.palette is LIGHT for widget in hands.app.player.grid.shown)
         await hands.press("ctrl+p", *"the start")
         await hands.wait_for("key: home")
         await hands.press("enter")

@@ -5,12 +5,14 @@ import html
 import os
 import subprocess
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from jupyter_client.manager import KernelManager
 
 import edatui
+from edatui.engine.totals import RunTotals
 from edatui.ui.progress.reading import reading
 from tests.support import ENVIRONMENT
 
@@ -90,7 +92,8 @@ def test_it_is_silent_if_asked_and_without_a_terminal():
 )
 def test_the_time_left_goes_by_this_stretch_and_the_nearest_limit(budget, time, expected):
     totals = SimpleNamespace(replaying=False, best=lambda count: [], seconds=3600)
-    vars(totals).update(evaluations=600, new_evaluations=100, stretch_seconds=120)
+    vars(totals).update(evaluations=600, new_evaluations=100, stretch_seconds=120, _paced=(0, 0))
+    totals.seconds_left = partial(RunTotals.seconds_left, totals)
     plan = SimpleNamespace(budget=budget, options=SimpleNamespace(time=time))
     text, fraction = reading(
         SimpleNamespace(totals=totals, plan=plan, state="running", result=None)

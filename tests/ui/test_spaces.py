@@ -12,6 +12,7 @@ from edatui.ui.panel_grid import BUILT_IN
 from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
 from edatui.ui.panels.strings import Strings
+from edatui.ui.panels.trials import Trials
 from tests.ui.scenery import drawn, drive, recorded, viewer
 
 SPACE = {
@@ -52,7 +53,7 @@ def sessions(tmp_path_factory):
 )
 def test_every_panel_draws_at_any_size(sessions, size, palette, view):
     for session in sessions.values():
-        for kind in BUILT_IN:
+        for kind in (*BUILT_IN, Trials):
             assert "\x1b" not in drawn(kind, session, size, palette, **view)
 
 
@@ -76,6 +77,7 @@ def test_a_text_is_shown_as_its_letters(sessions):
 
 def test_a_click_inspects_a_variable_and_the_copy_is_json(sessions):
     async def script(hands):
+        await hands.press("2")
         await hands.pilot.click(".panel-2", offset=(4, 4))
         assert "pick  P(min)" in await hands.press("c")
         return json.loads(hands.app.clipboard)

@@ -1,4 +1,4 @@
-"""The best, mean and spread of the values against evaluations."""
+"""The best, mean and spread of the values, and each trial's, against evaluations."""
 
 from typing import Any
 
@@ -8,8 +8,17 @@ from edatui.core.arrays import Array, Floats
 from edatui.ui.canvas import Canvas, Span
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.chart import HUGE, Axis, dot_rows, draw_axes, line_dots
+from edatui.ui.panels.trial_points import TrialPoints
 from edatui.ui.status_line import letter
 from edatui.ui.track import Track
+
+#: A trial that is worse than the lower quartile, by this many times that quartile's distance from
+#: the best, is drawn at the edge.
+_FENCE = 3
+#: The range of the axis is judged from at most about so many trials.
+_MOST_JUDGED = 5000
+#: With fewer trials than this to a step, its mean would only join the points up.
+_FEWEST_AVERAGED = 8
 
 
 class Fitness(Panel):
@@ -20,11 +29,13 @@ class Fitness(Panel):
     def __init__(self) -> None:
         #: The evaluation count under each column of the last drawing.
         self._columns: dict[int, int] = {}
+        self._points = TrialPoints()
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         values = _values_in_view(scene)
         if not values.size:
-            canvas.message("No feasible string has had a finite value.")
+            costly = scene.track.costly
+            canvas.message(f"No {'trial' if costly else 'feasible string'} has had a finite value.")
             return
         across, (up, meaning) = _evaluation_axis(scene), _value_axis(scene, values)
         # The status names compared runs in their colours, so a low panel can do without.
@@ -42,7 +53,9 @@ class Fitness(Panel):
         if len(scene.tracks) > 1:
             plot.compare(scene.tracks)
         else:
-            plot.describe(scene.track)
+            plot.describe(scene.track, _shows_mean(scene))
+        if _shows_trials(scene):
+            self._points.draw(area, scene, across, up, plot.colours)
         plot.mark_cursor()
 
     def clicked(self, x: int, y: int, scene: Scene) -> int | None:
@@ -56,14 +69,14 @@ class _Plot:
         self._column = min(int(np.searchsorted(counts, cursor)) // 2, area.width - 1)
         self._past = np.arange(area.width) <= self._column
 
-    def _colours(self, colour: int, strength: float = 1.0) -> Any:
+    def colours(self, colour: int, strength: float = 1.0) -> Any:
         """Faded ahead of the cursor."""
         return self._palette.faded(colour, np.where(self._past, strength, 0.35 * strength))
 
     def _line(self, values: Floats, colour: int, dotted: bool = False) -> None:
         dots = line_dots(self._up.share(values), 4 * self._area.height)
         dots[:, ::2] &= not dotted
-        self._area.dots(dots, self._colours(colour), alone=True)
+        self._area.dots(dots, self.colours(colour), alone=True)
 
     def _best(self, track: Track) -> Floats:
         curve = track.session.curve
@@ -79,20 +92,25 @@ class _Plot:
             return np.full(len(self._counts), np.nan)
         return np.asarray(np.interp(self._counts, rows["evaluations"], rows[name], np.nan, np.nan))
 
-    def describe(self, track: Track) -> None:
+    def describe(self, track: Track, with_mean: bool) -> None:
+        area, palette = self._area, self._palette
+        if with_mean:
+            self._draw_mean(track)
+        self._line(self._best(track), palette.accent)
+        timeline = track.session.timeline
+        restarts = timeline["evaluations"][1:][np.diff(timeline["restarts"]) > 0]
+        marked = np.isin(np.arange(area.width), np.searchsorted(self._counts, restarts) // 2)
+        area.part(0, area.height - 1).fill("▴", self.colours(palette.hues[3]), marked)
+        area.fill("╎", self.colours(palette.hues[3], 0.35), marked & (marked.mean() < 0.2))
+
+    def _draw_mean(self, track: Track) -> None:
         area, palette = self._area, self._palette
         mean, spread = self._statistic(track, "mean"), self._statistic(track, "spread")
         ends = dot_rows(self._up.share([mean - spread, mean + spread])[:, 1::2], 4 * area.height)
         middles = 4 * np.arange(area.height)[:, None] + 1.5
         inside = (middles >= ends.min(0) - 1) & (middles <= ends.max(0) + 1)
-        area.tint(self._colours(palette.hues[0], 0.17), inside)
+        area.tint(self.colours(palette.hues[0], 0.17), inside)
         self._line(mean, palette.hues[0], dotted=palette.plain)
-        self._line(self._best(track), palette.accent)
-        timeline = track.session.timeline
-        restarts = timeline["evaluations"][1:][np.diff(timeline["restarts"]) > 0]
-        marked = np.isin(np.arange(area.width), np.searchsorted(self._counts, restarts) // 2)
-        area.part(0, area.height - 1).fill("▴", self._colours(palette.hues[3]), marked)
-        area.fill("╎", self._colours(palette.hues[3], 0.35), marked & (marked.mean() < 0.2))
 
     def compare(self, tracks: list[Track]) -> None:
         curves = [self._best(track) for track in tracks]
@@ -119,6 +137,28 @@ def _target(scene: Scene) -> float | None:
     return targets.pop() if len(targets) == 1 else None
 
 
+def _shows_trials(scene: Scene) -> bool:
+    return len(scene.tracks) == 1 and scene.track.costly
+
+
+def _shows_mean(scene: Scene) -> bool:
+    steps = scene.session.timeline["step"]
+    if not _shows_trials(scene):
+        return True
+    return bool(len(steps) and scene.track.counts[-1] >= _FEWEST_AVERAGED * steps[-1])
+
+
+def _usual_values(track: Track) -> Floats:
+    """The trials' values, but for those so bad that they would squeeze the rest into one line."""
+    sign, values = track.header.sign, track.trials.rows["value"]
+    scores: Floats = sign * values[:: len(values) // _MOST_JUDGED + 1]
+    if not (scores := scores[np.isfinite(scores)].clip(-HUGE, HUGE)).size:
+        return scores
+    low, best = np.quantile(scores, 0.25), scores.max()
+    usual = scores[scores >= low - _FENCE * (best - low)] if best > low else scores
+    return np.asarray(sign * usual)
+
+
 def _values_in_view(scene: Scene) -> Floats:
     # A run's first moments share one column, and would squeeze all the rest into the top.
     start = 0 if scene.settings.log_evaluations else max(t.end for t in scene.tracks) // 200
@@ -126,7 +166,9 @@ def _values_in_view(scene: Scene) -> Floats:
     for track in scene.tracks:
         curve = track.session.curve
         pieces.append(curve["value"][max(np.searchsorted(curve["evaluations"], start) - 1, 0) :])
-    if len(scene.tracks) == 1:
+    if _shows_trials(scene):
+        pieces.append(_usual_values(scene.track))
+    elif len(scene.tracks) == 1:
         pieces.append(scene.session.timeline["mean"][scene.track.counts >= start])
     values = np.concatenate(pieces)
     values, target = values[np.isfinite(values)].clip(-HUGE, HUGE), _target(scene)
@@ -170,7 +212,11 @@ def _draw_legend(canvas: Canvas, scene: Scene, meaning: str) -> None:
         if canvas.width > 60 and frame.mean is not None:
             spread = "" if frame.spread is None else f" ± {frame.spread:.3g}"
             mean += f" {frame.mean:.5g}{spread}"
-        items += [("━ best", palette.accent), (mean, palette.hues[0])]
+        items.append(("━ best", palette.accent))
+        items += [(mean, palette.hues[0])] * _shows_mean(scene)
+        if _shows_trials(scene):
+            items.append(("• trial", palette.muted))
+            items += [("× failed", palette.bad)] * bool(scene.track.trials.failed.any())
     if _target(scene) is not None:
         items.append(("·· target", palette.good))
     if len(scene.tracks) == 1 and scene.session.timeline["restarts"].any():

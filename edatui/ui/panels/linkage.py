@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -72,12 +73,14 @@ def _draw_heading(canvas: Canvas, structure: Structure, position: int | None) ->
         x = canvas.text(0, 0, track.name_of(position), bold=True)
         canvas.spans(x, 0, (" is linked to ", palette.muted), (partners or "none", palette.text))
         return
-    if structure.picture.edges is not None:
+    if structure.unsought:
+        summary = "not looked for yet"
+    elif structure.picture.edges is not None:
         summary = counted(len(structure.edges), "edge")
     else:
         summary = counted(len(structure.groups), "group") if structure.groups else "no groups"
     x = canvas.text(0, 0, summary, bold=True)
-    if not track.parts:
+    if not track.parts or structure.unsought:
         return
     found, total = sum(structure.found_parts), len(track.parts)
     # Where parts overlap, a good model need not hold them all.
@@ -98,6 +101,22 @@ def _draw_heading(canvas: Canvas, structure: Structure, position: int | None) ->
         canvas.spans(end - length - 1, 0, *meter)
 
 
+def _spending(methods: dict[str, Any], canvas: Canvas) -> list[list[Span]]:
+    """The evaluations and the records of each of `auto`'s methods, most evaluations first."""
+    palette, lines = canvas.palette, [[("spent", canvas.palette.muted)]]
+    for name, one in sorted(methods.items(), key=lambda method: -method[1]["spent"]):
+        if one["spent"]:
+            wins = (
+                f" ({counted(one['wins'], 'record')})" if canvas.width > 50 else f" ★{one['wins']}"
+            )
+            item = [(f"  {name} ", palette.muted), (brief(one["spent"]), palette.text)]
+            item += [(wins, palette.accent)] * bool(one["wins"])
+            if width_of(lines[-1] + item) > canvas.width:
+                lines.append([(" " * len("spent"), palette.muted)])
+            lines[-1] += item
+    return lines if len(lines[0]) > 1 else []
+
+
 def _notes(structure: Structure, canvas: Canvas) -> list[list[Span]]:
     """Lines for what else the algorithm has to say."""
     palette, picture = canvas.palette, structure.picture
@@ -114,6 +133,8 @@ def _notes(structure: Structure, canvas: Canvas) -> list[list[Span]]:
         lines.append(
             [(name, palette.muted), model, (" + ", palette.muted), data, (" bits", palette.muted)]
         )
+    if isinstance(methods := facts.get("methods"), dict):
+        lines += _spending(methods, canvas)
     line: list[Span] = []
     gap = "  ", palette.text
     if picture.phase:

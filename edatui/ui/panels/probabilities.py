@@ -11,7 +11,7 @@ from edatui.ui.figures import brief
 from edatui.ui.palette import Palette, blend
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.columns import GUTTER, Columns
-from edatui.ui.panels.variables import PositionRows, elided
+from edatui.ui.panels.variables import PositionRows, are_even, elided
 from edatui.ui.track import Track
 
 # With more positions than this in view, a heat map says more than a list of their names.
@@ -157,9 +157,13 @@ def _draw_heading(canvas: Canvas, scene: Scene, key: list[list[Span]], caption: 
             name = f"position {position}" + f" {name}" * bool(track.labels)
         canvas.spans(canvas.text(1, 0, name, bold=True), 0, *shares)
         return
+    picture = scene.frame.picture
+    if not picture.linkage_sought and are_even(picture.probabilities, track.header.alphabet):
+        canvas.text(1, 0, "not looked for yet", bold=True)
+        return
     entropy = scene.session.timeline["entropy"][track.index_at(scene.frame.evaluations)]
     end = canvas.flush_right(0, ("entropy ", palette.muted), (f"{entropy:.2f} bits ", palette.text))
-    notes = f"of the {scene.frame.picture.source}", caption
+    notes = f"of the {picture.source}", caption
     canvas.part(width=end - 1).items(1, 0, key + [[(n, palette.muted)] for n in notes if n])
 
 

@@ -137,8 +137,11 @@ def draw_grammar(canvas: Canvas, structure: Structure) -> None:
 def draw_missed_parts(canvas: Canvas, structure: Structure) -> None:
     """For a model with no linkage: what there was to find."""
     parts, palette = structure.track.parts, canvas.palette
+    linked = "variables" if structure.track.has_variables else "positions"
+    if structure.unsought:
+        canvas.message(f"The search has not yet asked which {linked} interact.")
+        return
     if not parts or canvas.height < 4:
-        linked = "variables" if structure.track.has_variables else "positions"
         canvas.message(f"The model links no {linked}.")
         return
     lines = ["No positions are linked,", "so these parts are missed:"]

@@ -24,6 +24,11 @@ class Structure:
             groups.sort(key=lambda group: rank[group[0]])
         return groups
 
+    @property
+    def unsought(self) -> bool:
+        """Whether there is no linkage only because none has been looked for yet."""
+        return not (self.picture.linkage_sought or self.groups or self.edges)
+
     @cached_property
     def group_of(self) -> dict[int, int]:
         """For each grouped position, the index of the first group that holds it."""

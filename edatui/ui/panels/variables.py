@@ -1,9 +1,10 @@
 """Drawings that name a space's variables and their values."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rich.cells import cell_len, chop_cells
 
-from edatui.core.arrays import Ints
+from edatui.core.arrays import Array, Ints
 from edatui.ui.canvas import Canvas
 from edatui.ui.panel import Scene
 
@@ -13,6 +14,8 @@ _NAME_CELLS, _VALUE_CELLS = 28, 12
 # The least room for a position's history.
 _HISTORY_CELLS = 4
 _SHARE_CELLS = len(" 100% ")
+# Sessions keep three digits of a probability.
+_ROUNDING = 2e-3
 
 
 def draw_config(canvas: Canvas, texts: dict[str, str], changed: list[str]) -> int:
@@ -23,7 +26,8 @@ def draw_config(canvas: Canvas, texts: dict[str, str], changed: list[str]) -> in
     palette = canvas.palette
     if canvas.width < 2 or not canvas.height:
         return 0
-    items = {name: f"{name}={text}"[: canvas.width * canvas.height] for name, text in texts.items()}
+    cells = canvas.width * canvas.height
+    items = {name: (f"{name}={text}" if name else text)[:cells] for name, text in texts.items()}
     places = _flow(items, canvas.width, canvas.height)
     if len(places) < len(items):
         items = {name: items[name] for name in [*changed, *items] if name in items}
@@ -31,7 +35,7 @@ def draw_config(canvas: Canvas, texts: dict[str, str], changed: list[str]) -> in
     y = 0
     for name, (x, top) in places.items():
         for y, line in enumerate(chop_cells(items[name], canvas.width), top):
-            label = line[: len(name) + 1] if y == top else ""
+            label = line[: len(name) + 1] if y == top and name else ""
             middle = canvas.text(x, y, label, palette.text if name in changed else palette.muted)
             end = canvas.text(middle, y, line[len(label) :], bold=True)
             if name in changed:
@@ -57,6 +61,11 @@ def _flow(
         places[name] = x, y
         x, y = end + 1 + _GAP, y + lines
     return places
+
+
+def are_even(shares: Array, symbols: ArrayLike) -> bool:
+    """Whether no symbol is favoured, in one row of probabilities or in any of several."""
+    return bool((shares.max(-1) * symbols < 1 + _ROUNDING).all())
 
 
 def elided(name: str, cells: int) -> str:
@@ -113,11 +122,13 @@ class PositionRows:
             colour = palette.accent if inspected else palette.muted
             row.part(width=cells).text(0, 0, name, colour, bold=inspected)
             row = row.part(self._name_cells + 1)
-            value = scene.track.symbol_name(position, symbol)
+            is_open = are_even(shares, scene.track.header.alphabet[position]) and shares[symbol] < 1
+            value = "?" if is_open else scene.track.symbol_name(position, symbol)
             start = max(self._value_cells - cell_len(value), 0)
             row.part(width=self._value_cells).text(start, 0, value, bold=True)
-            row.text(self._value_cells, 0, f"{shares[symbol]:5.0%}", palette.muted)
+            if not is_open:
+                row.text(self._value_cells, 0, f"{shares[symbol]:5.0%}", palette.muted)
             row.part(self._value_cells + _SHARE_CELLS).pixels(histories[index, None])
         if self._left_out:
-            more = f"+{self._left_out:,} more; ↑↓ scroll"
+            more = f"+{self._left_out:,} more"
             self._row(len(self.positions)).text(0, 0, more, palette.muted)

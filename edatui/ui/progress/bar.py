@@ -1,11 +1,11 @@
 """Showing a run's progress from a thread of its own, so that the search pays nothing for it."""
 
 import contextlib
-import contextvars
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from edatui.core.repeating import repeating
 from edatui.engine.run import Run
 from edatui.ui.progress.notebook import NotebookBar, in_notebook
 from edatui.ui.progress.reading import reading
@@ -14,28 +14,6 @@ from edatui.ui.progress.terminal import TerminalBar, is_terminal
 _REDRAW_SECONDS = 0.25
 #: Held by the one run that has a bar. An objective may start others, and so may other threads.
 _SHOWING = threading.Lock()
-
-
-@contextlib.contextmanager
-def repeating(work: Callable[[], None], first: float, then: float) -> Iterator[None]:
-    """Call `work` in another thread after `first` seconds, and every `then` seconds after that."""
-
-    def repeat() -> None:
-        wait = first
-        while not done.wait(wait):
-            work()
-            wait = then
-
-    done = threading.Event()
-    # Jupyter finds the cell that an output belongs to in the context.
-    run = contextvars.copy_context().run
-    thread = threading.Thread(target=run, args=(repeat,), name="edatui-progress", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
 
 
 @contextlib.contextmanager

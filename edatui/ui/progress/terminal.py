@@ -4,9 +4,9 @@ import contextlib
 import os
 import sys
 import threading
-from collections.abc import Iterable
 from typing import Any, TextIO
 
+from edatui.core.streams import intercepting
 from edatui.ui.progress.reading import Reading
 
 _BAR_WIDTH = 20
@@ -23,13 +23,8 @@ class TerminalBar:
         self._line_is_taken = False
         #: The text that is to be drawn as soon as the line is free.
         self._due = ""
-        self._streams = {
-            name: _SharedStream(stream, self)
-            for name in ("stdout", "stderr")
-            if is_terminal(stream := getattr(sys, name))
-        }
-        for name, shared in self._streams.items():
-            setattr(sys, name, shared)
+        self._streams = contextlib.ExitStack()
+        self._streams.enter_context(intercepting(self.write, is_terminal))
 
     def show(self, reading: Reading) -> None:
         with self._lock:
@@ -37,9 +32,7 @@ class TerminalBar:
             self._draw()
 
     def close(self, last: Reading) -> None:
-        for name, shared in self._streams.items():
-            if getattr(sys, name) is shared:
-                setattr(sys, name, shared.stream)
+        self._streams.close()
         with self._lock:
             self._due = ""
             self._erase()
@@ -83,22 +76,6 @@ class TerminalBar:
         with contextlib.suppress(OSError, ValueError):
             self._screen.write(text)
             self._screen.flush()
-
-
-class _SharedStream:
-    """Stands in for sys.stdout or sys.stderr, and writes to that same stream."""
-
-    def __init__(self, stream: TextIO, bar: TerminalBar) -> None:
-        self.stream, self._bar = stream, bar
-
-    def write(self, text: str) -> int:
-        return self._bar.write(self.stream, text)
-
-    def writelines(self, lines: Iterable[str]) -> None:
-        self.write("".join(lines))
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.stream, name)
 
 
 def is_terminal(stream: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import time
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -165,7 +165,7 @@ class StudyScreen(Screen[None]):
         self.call_after_refresh(self.table.move_cursor, row=self.table.cursor_row)
 
     def action_output(self) -> None:
-        self.app.push_screen(Output(getattr(self.app, "printout", None)))
+        self.app.push_screen(Output(cast("BaseApp[object]", self.app).printed))
 
 
 class StudyApp(BaseApp[None]):
