@@ -39,8 +39,11 @@ class _Clause(NamedTuple):
         return np.asarray(compare(column, self.level) & (column >= 0))
 
 
-def causes(naming: Naming, levels: Ints, events: Bools) -> list[Cause]:
-    """Each rule counts only the rows that the rules before it leave."""
+def causes(naming: Naming, levels: Ints, events: Bools, telling: Bools) -> list[Cause]:
+    """Each rule counts only the rows that the rules before it leave.
+
+    Only the `telling` rows are evidence for a rule.
+    """
     found: list[Cause] = []
     if events.all() or not events.any():
         return found
@@ -51,9 +54,10 @@ def causes(naming: Naming, levels: Ints, events: Bools) -> list[Cause]:
     while clauses and len(found) < _MOST_RULES:
         where, covered = list[str](), left
         while len(where) < _MOST_CLAUSES:
-            hits = covered & events
-            counts = holds[:, hits].sum(axis=1), holds[:, covered].sum(axis=1)
-            chances = _log_chances(*counts, hits.sum(), covered.sum())
+            tested = covered & telling
+            hits = tested & events
+            counts = holds[:, hits].sum(axis=1), holds[:, tested].sum(axis=1)
+            chances = _log_chances(*counts, hits.sum(), tested.sum())
             if chances[best := int(chances.argmin())] > np.log(_CHANCE / len(every)):
                 break
             _, factor, relation, level = clauses[best]

@@ -107,7 +107,7 @@ class _Between:
     def _moves(self, levels: Ints, fitted: Fitted) -> list[tuple[int, ...]]:
         """Each change alone, with those that it interacts with, and with another of its subset."""
         changed = np.flatnonzero(self._changed(levels) & (self._base >= 0)).tolist()
-        terms = map(fitted.sample.factors.of, fitted.models[0].products)
+        terms = map(fitted.sample.factors.of, sorted(fitted.ensemble.supported))
         together = (tuple(sorted(set(changed).intersection(term))) for term in terms)
         swaps = (
             pair

@@ -66,11 +66,14 @@ def time_of(history: History) -> Time | None:
         longest=float(timed.max()),
         spent_on=dict((+spent).most_common()),
         slow=slow,
-        causes=_causes(history, seconds > slow),
+        causes=_causes(history, seconds > slow, in_spells=True),
     )
 
 
-def _causes(history: History, events: Bools) -> list[Cause]:
+def _causes(history: History, events: Bools, in_spells: bool = False) -> list[Cause]:
     """A configuration counts once, by its first trial, since a repeat is no new evidence."""
     firsts = history.configurations[0]
-    return causes(history.naming, history.levels[firsts], events[history.read[firsts]])
+    # A busy machine slows many trials in a row, and neighbours in time are alike in settings.
+    telling = ~(np.append(False, events[:-1]) & in_spells)
+    rows = history.read[firsts]
+    return causes(history.naming, history.levels[firsts], events[rows], telling[rows])

@@ -3,6 +3,7 @@
 A factor is a scalar variable, a letter, a name of a subset, or a position of a plain string.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,8 +17,10 @@ from edatui.core.space.domains import Scalar, Subsets
 from edatui.core.space.layout import Layout
 from edatui.core.space.space import Space
 
-#: A longer scale is cut into this many bins. Of more choices, the least tried share a bin.
+#: Of more choices than this, the least tried share a bin.
 _MOST_BINS = 128
+#: A long scale is cut into bins. The scales share this many, and each has at least so many.
+_SCALE_BINS, _FEWEST_BINS = 1280, 16
 #: The scales share this many contrasts, and each has at least and at most so many.
 _SCALE_CONTRASTS, _FEWEST_CONTRASTS, _MOST_CONTRASTS = 400, 4, 32
 
@@ -51,6 +54,13 @@ class Naming:
         domain = self.space.domains[self.variable(factor)]
         return ("out", "in")[level] if isinstance(domain, Subsets) else domain.text([level])
 
+    def labels(self, factor: "Factor", bins: Ints) -> list[str]:
+        others = len(factor.levels) - 1 if factor.has_others else -1
+        return [
+            "(others)" if at == others else self.label(factor.index, int(factor.levels[at]))
+            for at in bins.tolist()
+        ]
+
     def differing(self, string: Array, other: Array) -> list[str]:
         """The variables that are active in `string`, and are otherwise in `other`."""
         ours, theirs = self.layout.levels(string), self.layout.levels(other)
@@ -75,11 +85,14 @@ class Factor:
     has_others: bool = False
 
     @classmethod
-    def of(cls, index: int, tried: Ints, counts: Ints, is_scale: bool) -> "Factor":
-        """`tried` are the distinct levels, in rising order, and `counts` the trials of each."""
-        if is_scale:
+    def of(cls, index: int, tried: Ints, counts: Ints, scale_bins: int) -> "Factor":
+        """`tried` are the distinct levels, in rising order, and `counts` the trials of each.
+
+        `scale_bins` is the most bins of a scale, and 0 for choices that have no order.
+        """
+        if scale_bins:
             span = int(tried[-1] - tried[0]) + 1
-            bins = min(span, _MOST_BINS)
+            bins = min(span, scale_bins)
             starts = np.array([span * bin // bins for bin in range(bins + 1)])
             return cls(index, True, tried[0] + starts[:-1], np.diff(starts) / span, span)
         if len(tried) <= _MOST_BINS:
@@ -97,6 +110,11 @@ class Factor:
             return bins
         others = len(self.levels) - 1 if self.has_others else -1
         return np.where((self.levels[bins] == levels) | (levels < 0), bins, others)
+
+    def points(self, most_of_scale: int) -> Ints:
+        """Every bin, or some that are evenly spread over a scale."""
+        count = min(len(self.levels), most_of_scale) if self.is_scale else len(self.levels)
+        return np.linspace(0, len(self.levels) - 1, count).round().astype(np.int64)
 
     def crowding(self, levels: Ints) -> float:
         """About 0 for random levels, and 1 for levels that are all in one bin."""
@@ -129,20 +147,22 @@ class Factors:
 
     def __init__(self, layout: Layout, levels: Ints) -> None:
         self.varied: dict[int, Factor] = {}
-        self._tried: dict[int, Ints] = {}
+        self._tried: dict[int, set[int]] = {}
         self._conditions: dict[int, dict[int, set[int]]] = defaultdict(dict)
         for child, parent, wanted in layout.conditions:
             needed = [self._conditions[child], self._conditions[parent], {parent: set(wanted)}]
             self._conditions[child] = _together(needed)
         chosen = _chances_in_subsets(layout)
+        long = int((layout.ordered & (layout.sizes > _FEWEST_BINS)).sum())
+        bins = layout.ordered * np.clip(_SCALE_BINS // max(long, 1), _FEWEST_BINS, _MOST_BINS)
         for index, column in enumerate(levels.T):
             tried, counts = np.unique(column[column >= 0], return_counts=True)
-            self._tried[index] = tried
+            self._tried[index] = set(tried.tolist())
             if len(tried) > 1 and index in chosen:
                 weights = np.array([1 - chosen[index], chosen[index]])
                 self.varied[index] = Factor(index, False, tried, weights, 2)
             elif len(tried) > 1:
-                self.varied[index] = Factor.of(index, tried, counts, bool(layout.ordered[index]))
+                self.varied[index] = Factor.of(index, tried, counts, int(bins[index]))
         scales = sum(factor.is_scale and len(factor.levels) > 2 for factor in self.varied.values())
         most = min(max(_SCALE_CONTRASTS // max(scales, 1), _FEWEST_CONTRASTS), _MOST_CONTRASTS)
         made = {index: factor.contrasts(most) for index, factor in self.varied.items()}
@@ -152,6 +172,7 @@ class Factors:
             *(row for rows, _ in made.values() for row in rows),
         ]
         self.owner: Ints = np.repeat([-1, *made], [1, *(len(rows) for rows, _ in made.values())])
+        self._owners: list[int] = self.owner.tolist()
         self.prior: Floats = np.concatenate([[1.0], *(shares for _, shares in made.values())])
 
     def contrasts_at(self, levels: Ints) -> Floats:
@@ -166,7 +187,10 @@ class Factors:
 
     def of(self, product: tuple[int, ...]) -> tuple[int, ...]:
         """The factor of each contrast."""
-        return tuple(self.owner[list(product)].tolist())
+        return tuple(map(self._owners.__getitem__, product))
+
+    def is_conditional(self, factor: int) -> bool:
+        return bool(self._conditions.get(factor))
 
     def can_interact(self, factors: tuple[int, ...]) -> bool:
         """Whether they all differ, and none decides if another is active."""
@@ -177,10 +201,14 @@ class Factors:
         """Over the region, of some products that each take a contrast of the same factors."""
         factors = self.of(products[0])
         conditions = _together(self._conditions.get(factor, {}) for factor in factors)
-        chances = [np.isin(self._tried[p], list(wanted)).mean() for p, wanted in conditions.items()]
-        found: Array = np.full((len(products), len(products)), np.prod(chances))
-        for factor, contrasts in zip(factors, zip(*products, strict=True), strict=True):
-            shapes = np.array([self.shapes[contrast] for contrast in contrasts])
+        chance = math.prod(
+            len(wanted & self._tried[parent]) / max(len(self._tried[parent]), 1)
+            for parent, wanted in conditions.items()
+        )
+        found: Array = np.full((len(products), len(products)), chance, np.float64)
+        # A contrast has variance 1, so there is no more to do for a single product.
+        for place, factor in enumerate(factors if len(products) > 1 else ()):
+            shapes = np.array([self.shapes[product[place]] for product in products])
             found *= shapes * self.varied[factor].weights @ shapes.T
         return found
 

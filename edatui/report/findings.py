@@ -7,7 +7,7 @@ from typing import Any
 from edatui.report.analysis import Analysis, analysis_of
 from edatui.report.changes import Point, fewest_changes
 from edatui.report.costs import Failures, Time, failures_of, time_of
-from edatui.report.fitting import Fitted, fit_trials
+from edatui.report.fitting import Doubt, Fitted
 from edatui.report.history import History
 from edatui.report.outlook import Outlook, outlook_of
 
@@ -28,9 +28,8 @@ class Findings(Analysis):
     outlook: Outlook
 
 
-def findings_of(history: History) -> Findings:
+def findings_of(history: History, model: Fitted | Doubt) -> Findings:
     result = history.result
-    model = fit_trials(history.trials.strings, history.values, history.naming.layout)
     fitted = model if isinstance(model, Fitted) else None
     best = None
     if result.best is not None and result.value is not None:

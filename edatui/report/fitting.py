@@ -8,14 +8,13 @@ import numpy as np
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.space.layout import Layout
 from edatui.numerics.blas import one_blas_thread
+from edatui.report.ensemble import Ensemble, ensemble_of
 from edatui.report.factors import Factors, contrast_count
-from edatui.report.regression import Model, Sample, columns
-from edatui.report.selection import Stepwise
+from edatui.report.regression import Sample, some_rows
 
 FEWEST_CONFIGURATIONS = 16
 #: A poorer fit supports no claim. Nor does one below _LUCK / configurations, which chance reaches.
 _LEAST_FIT, _LUCK = 0.15, 8.0
-_FOLDS = 5
 #: Limits on the time and memory: rows and levels that are read, and rows and numbers in a model.
 _READ_ROWS, _READ_CELLS = 200_000, 10_000_000
 _MODEL_ROWS, _MODEL_CELLS, _MOST_CONTRASTS = 3_000, 10_000_000, 20_000
@@ -29,32 +28,33 @@ _CUT_VARIANCE, _CUT_ERROR = 0.8, 0.9
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    #: The levels of the distinct configurations that have a value, or of a random part of them.
-    levels: Ints
-    sample: Sample
-    #: The model of all of those, and then the models of the folds.
-    models: list[Model]
-    fit: float
-    #: A target of 1 stands for so much of the objective's value.
-    unit: float = 1.0
+    """An ensemble, in the objective's units."""
+
+    ensemble: Ensemble
+    #: A target of 0 stands for the value `centre`, and one of 1 for `unit` more.
+    centre: float
+    unit: float
     #: The values were cut back to this range, if they were.
     cut: tuple[float, float] | None = None
 
     @property
+    def sample(self) -> Sample:
+        """The distinct configurations that have a value, or a random part of them."""
+        return self.ensemble.sample
+
+    @property
+    def fit(self) -> float:
+        return self.ensemble.fit
+
+    @property
     def misfit(self) -> float:
         """The standard deviation of one trial about the model."""
-        return 0.0 if self.models[0].is_exact else self.unit * math.sqrt(self.models[0].noise)
+        return 0.0 if self.ensemble.is_exact else self.unit * math.sqrt(self.ensemble.leader.noise)
 
     def differences(self, levels: Ints, other: Ints) -> tuple[Floats, Floats]:
         """Each row's value less that of `other`, and the standard error of that."""
-        model, contrasts = (
-            self.models[0],
-            self.sample.factors.contrasts_at(np.vstack((other, levels))),
-        )
-        design = columns(contrasts, model.products)
-        design = design[:, 1:] - design[:, :1]
-        errors = self.misfit * np.linalg.norm(model.root @ design, axis=0)
-        return self.unit * (model.mean @ design), errors
+        changes, errors = self.ensemble.leader.differences(levels, other)
+        return self.unit * changes, self.unit * errors
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,6 @@ class Doubt:
     reason: str
     configurations: int
     fit: float | None = None
-
-
-def some_rows(count: int, most: int) -> Ints:
-    """All of `count` rows, or a random `most` of them in their order: always the same ones."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def rows_to_read(count: int, layout: Layout) -> Ints:
@@ -107,39 +100,27 @@ def fit_trials(strings: Strings, values: Floats, layout: Layout) -> Fitted | Dou
     levels = levels[firsts[kept]]
     factors = Factors(layout, levels)
     weights = repeats * _MOST_WEIGHT / (repeats + _MOST_WEIGHT - 1)
-    sample = Sample(factors, factors.contrasts_at(levels), means, weights)
+    sample = Sample(factors, levels, factors.contrasts_at(levels), means, weights)
     with one_blas_thread():
-        found = _validated(levels, sample, size)
+        found = _validated(sample, size)
         variance = means.var()
         for tail, wanted in _CUTS:
             low, high = np.quantile(means, [tail, 1 - tail], method="nearest").tolist()
             cut = means.clip(low, high)
             if found.fit < wanted and low < high and cut.var() < _CUT_VARIANCE * variance:
-                other, variance = _validated(levels, replace(sample, targets=cut), size), cut.var()
+                other, variance = _validated(replace(sample, targets=cut), size), cut.var()
                 if 1 - other.fit < _CUT_ERROR * (1 - found.fit):
                     found = replace(other, cut=(low * size, high * size))
     if found.fit < max(_LEAST_FIT, _LUCK / count):
-        reason = f"the fit is poor: the model's cross-validated R² is {found.fit:.2f}"
+        reason = (
+            "the fit is poor: no model of the trials predicts those that are hidden from it "
+            f"(cross-validated R² {found.fit:.2f})"
+        )
         return Doubt(reason, count, found.fit)
     return found
 
 
-def _validated(levels: Ints, given: Sample, size: float) -> Fitted:
-    """Each fold chooses its own terms and variances, so the fit owes nothing to hindsight."""
-    spread = float(given.targets.std())
-    sample = replace(given, targets=(given.targets - given.targets.mean()) / spread)
-    search = Stepwise(sample)
-    strict = search.strict()
-    models = [search.lenient(strict)]
-    if models[0].is_exact:
-        # Chance makes no exact fit, and a fold could lack the trials that it takes to find it.
-        errors = sample.held_out_errors(models[0])
-    else:
-        folds = np.random.default_rng(0).permutation(len(sample)) % _FOLDS
-        errors = sample.targets.copy()
-        for held in (folds == fold for fold in range(_FOLDS)):
-            search = Stepwise(sample.only(~held))
-            model = search.strict()
-            models.append(model if models[0] is strict else search.lenient(model))
-            errors[held] -= models[-1].predict(sample.contrasts[:, held])
-    return Fitted(levels, sample, models, 1 - float(np.square(errors).mean()), spread * size)
+def _validated(sample: Sample, size: float) -> Fitted:
+    centre, spread = float(sample.targets.mean()), float(sample.targets.std())
+    ensemble = ensemble_of(replace(sample, targets=(sample.targets - centre) / spread))
+    return Fitted(ensemble, centre * size, spread * size)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edatui.report.fitting import FEWEST_CONFIGURATIONS, Fitted, some_rows
+from edatui.report.fitting import FEWEST_CONFIGURATIONS, Fitted
 from edatui.report.history import History
+from edatui.report.regression import some_rows
 
 #: The trials that count as recent, and the share of all gain that they must bring, to pay.
 _RECENT, _PAYING = 1 / 3, 0.01
@@ -54,6 +55,8 @@ def outlook_of(history: History, fitted: Fitted | None) -> Outlook:
     )
     last = f"the last {recent:,} of {count:,} trials"
     if gain <= doubt:
-        return Outlook(False, f"{last} gained nothing" + (" beyond the noise" if doubt else ""))
+        return Outlook(
+            False, f"{last} found nothing better" + (", beyond the noise" if doubt else "")
+        )
     share = gain / max(whole, gain)
-    return Outlook(share >= _PAYING, f"{last} gained {gain:.3g}, which is {share:.1%} of all gain")
+    return Outlook(share >= _PAYING, f"{last} brought {share:.1%} of all the run's gain")

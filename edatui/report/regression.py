@@ -16,11 +16,18 @@ LEAST_NOISE = 1e-9
 #: A model is exact if it leaves no more noise than that, with this many targets to spare.
 _FEWEST_SPARE = 8
 #: The prior variance of the constant. The region's mean may lie far from the trials'.
-_CONSTANT_VARIANCE = 100.0
+CONSTANT_VARIANCE = 100.0
 #: A factor's variance is drawn towards the typical one, as if by so many more coefficients.
 _POOLING = 0.5
 #: The variances are updated at most this often, or until the noise changes by less than this share.
 _MOST_UPDATES, _FEWEST_UPDATES, _SETTLED = 10, 2, 0.05
+
+
+def some_rows(count: int, most: int) -> Ints:
+    """All of `count` rows, or a random `most` of them in their order: always the same ones."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def columns(contrasts: Array, products: list[Product]) -> Array:
@@ -55,17 +62,13 @@ class Model:
     def predict(self, contrasts: Floats) -> Floats:
         return np.asarray(self.mean @ columns(contrasts, self.products))
 
-    def draws(self, count: int, rng: np.random.Generator) -> Floats:
-        """A row of coefficients for each draw."""
-        normals = rng.normal(0, np.sqrt(self.noise), (count, len(self.mean)))
-        return np.asarray(self.mean + normals @ self.root)
-
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Configurations and their targets. Each has a weight, which is 1 for a single trial."""
 
     factors: Factors
+    levels: Ints
     contrasts: Floats
     targets: Floats
     weights: Floats
@@ -75,7 +78,11 @@ class Sample:
 
     def only(self, chosen: Array) -> "Sample":
         contrasts = np.ascontiguousarray(self.contrasts[:, chosen])
-        return Sample(self.factors, contrasts, self.targets[chosen], self.weights[chosen])
+        levels, targets, weights = self.levels[chosen], self.targets[chosen], self.weights[chosen]
+        return Sample(self.factors, levels, contrasts, targets, weights)
+
+    def some(self, most: int) -> "Sample":
+        return self if len(self) <= most else self.only(some_rows(len(self), most))
 
     def design(self, products: list[Product]) -> Floats:
         found = columns(self.contrasts, products)
@@ -97,7 +104,7 @@ class Sample:
         gram, moments = design @ design.T, design @ targets
         groups, shares, is_main = self._groups(products)
         for update in range(1, _MOST_UPDATES + 1):
-            variances[0] = _CONSTANT_VARIANCE
+            variances[0] = CONSTANT_VARIANCE
             factor = _cholesky(gram, noise / variances)
             root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
             mean = root @ moments @ root

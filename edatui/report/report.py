@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from edatui.core.errors import InputError
 from edatui.core.result import strict
 from edatui.report.findings import Findings, findings_of
+from edatui.report.fitting import Fitted, fit_trials
+from edatui.report.forms.terminal import as_text
+from edatui.report.forms.wording import sections_of
 from edatui.report.history import History
-from edatui.report.terminal import as_text
-from edatui.report.wording import sections_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -18,6 +19,7 @@ class Report(Findings):
     """What the trials show. It prints as text, and a notebook shows it with plots."""
 
     _history: History
+    _fitted: Fitted | None
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -25,9 +27,9 @@ class Report(Findings):
     def _repr_html_(self) -> str | None:
         if not can_plot():
             return None
-        from edatui.report.page import as_html
+        from edatui.report.forms.page import as_html
 
-        return as_html(self, self._history, whole_page=False)
+        return as_html(self, self._history, self._fitted, whole_page=False)
 
     def to_text(self, width: int = 80) -> str:
         return as_text(sections_of(self, self._history), width)
@@ -35,9 +37,9 @@ class Report(Findings):
     def to_html(self) -> str:
         """One page that needs no other file and no network."""
         require_plots()
-        from edatui.report.page import as_html
+        from edatui.report.forms.page import as_html
 
-        return as_html(self, self._history, whole_page=True)
+        return as_html(self, self._history, self._fitted, whole_page=True)
 
     def to_json(self) -> str:
         """One object of strict JSON, with a key for each attribute."""
@@ -54,11 +56,17 @@ class Report(Findings):
 
 
 def report_of(history: History) -> Report:
+    if not len(history.trials):
+        raise InputError(f"there are no trials to report on: {_why_none(history)}")
+    model = fit_trials(history.trials.strings, history.values, history.naming.layout)
+    fitted = model if isinstance(model, Fitted) else None
+    return Report(**vars(findings_of(history, model)), _history=history, _fitted=fitted)
+
+
+def _why_none(history: History) -> str:
     if history.result.evaluations and not len(history.result.trials):
-        raise InputError(
-            "there are no trials to report on: a compiled objective's calls are not kept"
-        )
-    return Report(**vars(findings_of(history)), _history=history)
+        return "a run keeps none of a built-in problem or a compiled function"
+    return "none has finished yet"
 
 
 def can_plot() -> bool:

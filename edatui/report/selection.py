@@ -13,6 +13,8 @@ _MOST_MAINS, _MOST_ADDED = 400, 500
 _HIGHEST_ORDER = 6
 #: A round screens products for about this many multiplications, and tests this many in full.
 _SCREENING_WORK, _POOL = 1e8, 256
+#: It extends no more products than this for each target, since few targets support few.
+_PARENTS = 2
 #: A round adds at most this many products, or this share of those that were added before.
 _FEWEST_STEPS, _GROWTH = 6, 0.5
 _MOST_ROUNDS = 24
@@ -20,31 +22,20 @@ _MOST_ROUNDS = 24
 _LENIENCE = 0.35
 #: The least spread that a product must keep beside the model's, as a share of its own.
 _INDEPENDENT = 1e-6
-#: A product is supported if its squared z-score passes its cost by this much.
-_MARGIN = 5.0
+#: A product's gain must keep this share of its cost when each residual counts as its own noise.
 _BREADTH = 0.4
 
 
-def _costs(contrasts: int) -> Floats:
+def chance_scores(contrasts: int) -> Floats:
     """By order: the squared z-score that the best of all such products reaches by chance."""
     counts = (math.comb(contrasts, min(k, contrasts // 2)) for k in range(_HIGHEST_ORDER + 1))
     return np.array([2 * math.log(max(count, 8)) for count in counts])
 
 
-def supported(sample: Sample, model: Model) -> list[Product]:
-    """The products that are beyond chance, also where the noise is uneven or has outliers."""
-    influences = model.root.T @ model.root @ sample.design(model.products)
-    # The sandwich estimate HC3 (MacKinnon and White 1985).
-    robust = influences**2 @ (sample.weights * sample.held_out_errors(model) ** 2)
-    scores = model.mean**2 / np.maximum(robust, model.noise * np.square(model.root).sum(axis=0))
-    needed = _costs(len(sample.contrasts))[list(map(len, model.products))] + _MARGIN
-    return list(itertools.compress(model.products, scores >= needed))
-
-
 class Stepwise:
     def __init__(self, sample: Sample) -> None:
         self._sample, self._factors = sample, sample.factors
-        self._costs = _costs(len(sample.contrasts))
+        self._costs = chance_scores(len(sample.contrasts))
         self._centred = _centred(sample.contrasts)
         self._mains = self._strongest_mains()
 
@@ -161,7 +152,7 @@ class Stepwise:
 
     def _parents(self, model: Model) -> list[Product]:
         """The model's products and their parts; then single contrasts, and pairs if all fit."""
-        most = max(int(_SCREENING_WORK / self._centred.size), 16)
+        most = int(np.clip(_SCREENING_WORK / self._centred.size, 16, _PARENTS * len(self._sample)))
         by_size = [model.products[at] for at in np.argsort(-model.variances, kind="stable")]
         added = [product for product in by_size if 1 < len(product) < _HIGHEST_ORDER][: most // 3]
         singles = [product for product in by_size if len(product) == 1]

@@ -9,7 +9,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from edatui.core.text import printable
-from edatui.report.sections import Section, Table
+from edatui.report.forms.sections import Section, Table
 
 _BAR_CELLS = 20
 
@@ -18,16 +18,17 @@ def as_text(sections: list[Section], width: int) -> str:
     stream = io.StringIO()
     console = Console(file=stream, width=width, color_system=None, force_jupyter=False)
     for section in sections:
-        if section.title:
-            console.print(f"\n{section.title}\n{'─' * len(section.title)}")
+        console.print(f"\n{section.title}\n{'─' * len(section.title)}")
         for place, part in enumerate(section.parts):
-            if place and Table in (type(part), type(section.parts[place - 1])):
+            if place and section.key != "summary":
                 console.print()
             if isinstance(part, Table):
-                console.print(Padding.indent(_table(part), 2 if section.title else 0))
+                console.print(Padding.indent(_table(part), 2))
+            elif section.key == "summary":
+                console.print(_table(Table([["•", part]])))
             else:
                 console.print(Text(printable(part)))
-    return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())
+    return "\n".join(line.rstrip() for line in stream.getvalue().splitlines()[1:])
 
 
 def _table(table: Table) -> RichTable:
@@ -38,8 +39,8 @@ def _table(table: Table) -> RichTable:
             title, justify="right" if numeric else "left", overflow="fold", no_wrap=numeric
         )
     if table.bars:
-        laid.add_column(width=_BAR_CELLS)
+        laid.add_column(max_width=_BAR_CELLS)
     for place, row in enumerate(table.rows):
         cells: list[RenderableType] = [Text(printable(cell)) for cell in row]
-        laid.add_row(*cells, *(Bar(1, 0, bar) for bar in table.bars[place : place + 1]))
+        laid.add_row(*cells, *(Bar(1, 0, bar.length) for bar in table.bars[place : place + 1]))
     return laid

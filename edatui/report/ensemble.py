@@ -1,0 +1,125 @@
+"""Two kinds of model of a sample, each with the weight that cross-validation gives it."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from edatui.core.arrays import Floats, Ints
+from edatui.report.process import Kernel, Process
+from edatui.report.regression import Product, Sample
+from edatui.report.selection import Stepwise, chance_scores
+from edatui.report.sparse import SparseSum
+
+#: The rows are split in so many folds, but no more are held out than it takes to predict this many.
+_FOLDS, _ENOUGH_HELD = 5, 200
+#: Limits on the process's time: its rows, and the contrasts beyond which there is none.
+_PROCESS_ROWS, _PROCESS_CONTRASTS = 1200, 1000
+#: A product is supported if its squared z-score passes what chance reaches by this much.
+_MARGIN = 5.0
+
+
+class Posterior(Protocol):
+    """What is believed of the targets' function."""
+
+    @property
+    def products(self) -> list[Product]: ...
+    @property
+    def noise(self) -> float: ...
+    def predict(self, levels: Ints) -> Floats: ...
+    def differences(self, levels: Ints, other: Ints) -> tuple[Floats, Floats]:
+        """Each row's target less that of `other`, and the standard error of that."""
+
+    def draws(self, count: int, rng: np.random.Generator) -> Floats:
+        """A row of the products' coefficients for each draw."""
+
+    def unlisted(self) -> Floats:
+        """Each varied factor's part of the variance that is expected of all other products."""
+
+    def scores(self) -> Floats:
+        """Each product's squared z-score."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    sample: Sample
+    #: The model of all rows, of the kind that has more weight.
+    leader: Posterior
+    #: The models of all rows and of the folds, with weights that sum to 1.
+    members: list[tuple[Posterior, float]]
+    #: The products of two or more contrasts that are beyond chance.
+    supported: set[Product]
+    #: The rows that were held out, and each one's target less its prediction.
+    held: Ints
+    errors: Floats
+    is_exact: bool = False
+
+    @property
+    def fit(self) -> float:
+        """The cross-validated R², for targets of mean 0."""
+        total = np.square(self.sample.targets[self.held]).sum()
+        return 1 - float(np.square(self.errors).sum() / max(total, 1e-9))
+
+
+def ensemble_of(sample: Sample) -> Ensemble:
+    """Each fold chooses its own products and variances, so the fit owes nothing to hindsight."""
+    search = Stepwise(sample)
+    strict = search.strict()
+    model = search.lenient(strict)
+    sums = [SparseSum(sample, model)]
+    if sums[0].is_exact:
+        # A fold could lack the trials that it takes to find an exact sum.
+        found, rows = _supported(sums[0], sample), np.arange(len(sample))
+        return Ensemble(sample, sums[0], [(sums[0], 1.0)], found, rows, sums[0].errors, True)
+    order = np.random.default_rng(0).permutation(len(sample))
+    folds = np.array_split(order, _FOLDS)[: math.ceil(_FOLDS * _ENOUGH_HELD / len(sample))]
+    parts = [sample.only(np.setdiff1d(order, fold)) for fold in folds]
+    for part in parts:
+        search = Stepwise(part)
+        first = search.strict()
+        sums.append(SparseSum(part, first if model is strict else search.lenient(first)))
+    kinds: list[list[Posterior]] = [list(sums)]
+    if len(sample.contrasts) <= _PROCESS_CONTRASTS:
+        kernel = Kernel(sample.factors)
+        kinds.append([Process(kernel, part.some(_PROCESS_ROWS)) for part in (sample, *parts)])
+    held = np.concatenate(folds)
+    errors = np.array([sample.targets[held] - _predicted(kind, folds, sample) for kind in kinds])
+    weights = _weights(errors)
+    found = _supported(kinds[1][0], sample) if len(kinds) > 1 else set()
+    if weights[0] >= 0.5:
+        found |= _stable(_supported(sums[0], sample), sums[1:], sample)
+    members = [
+        (member, weight / len(kind))
+        for kind, weight in zip(kinds, weights.tolist(), strict=True)
+        for member in kind
+    ]
+    return Ensemble(sample, kinds[weights.argmax()][0], members, found, held, weights @ errors)
+
+
+def _predicted(kind: list[Posterior], folds: list[Ints], sample: Sample) -> Floats:
+    pairs = zip(kind[1:], folds, strict=True)
+    return np.concatenate([model.predict(sample.levels[fold]) for model, fold in pairs])
+
+
+def _weights(errors: Floats) -> Floats:
+    """Those with which the kinds' predictions together err least (Breiman 1996)."""
+    if len(errors) == 1:
+        return np.ones(1)
+    gap = errors[1] - errors[0]
+    first = np.clip(errors[1] @ gap / max(gap @ gap, 1e-300), 0, 1)
+    return np.array([first, 1 - first])
+
+
+def _supported(model: Posterior, sample: Sample) -> set[Product]:
+    orders = np.array(list(map(len, model.products)))
+    needed = chance_scores(len(sample.contrasts))[orders] + _MARGIN
+    return set(itertools.compress(model.products, (model.scores() >= needed) & (orders > 1)))
+
+
+def _stable(products: set[Product], folds: list[SparseSum], sample: Sample) -> set[Product]:
+    """Those whose factors every fold chose too."""
+    of = sample.factors.of
+    chosen = [set(map(of, fold.products)) for fold in folds]
+    return {p for p in products if all(of(p) in terms for terms in chosen)}

@@ -1,0 +1,1 @@
+"""A report in words, tables and plots: for a terminal, a notebook or a page."""
