@@ -12,7 +12,7 @@ from edatui.algorithms.auto.method import Method
 from edatui.algorithms.auto.p3_method import P3Method
 from edatui.algorithms.auto.portfolio import Portfolio
 from edatui.algorithms.auto.surrogate_method import SurrogateMethod
-from edatui.algorithms.auto.terms_adapter import TermsAdapter
+from edatui.algorithms.auto.term_method import TermMethod
 from edatui.algorithms.surrogate import Surrogate
 from edatui.core.algorithm import Algorithm, Step
 from edatui.core.arrays import Strings
@@ -26,7 +26,7 @@ METHODS: tuple[type[Method], ...] = (
     SurrogateMethod,
     ClimbMethod,
     KnapsackAdapter,
-    TermsAdapter,
+    TermMethod,
     Annealer,
     P3Method,
 )

@@ -7,6 +7,7 @@ scores prove each link in it: those of some set with both literals, with either,
 
 import numpy as np
 
+from edatui.algorithms.auto.probes import SURE_MISS
 from edatui.core.arrays import Array, Bools, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import TermModel, find_term
@@ -32,8 +33,10 @@ def _holds(model: TermModel, term: Record, literal: int) -> bool:
 @inline_kernel
 def _is_proven(model: TermModel, memo: Array, first: int, second: int) -> bool:
     one, other = model.literals[first].key, model.literals[second].key
+    # Four scores have twice the standard error of one.
+    least = 4 * model.state.rounding + 2 * SURE_MISS * model.state.noise
     # All single literals have been measured, so the weight of a pair is such a proof.
-    if model.terms[find_term(model, one ^ other)].weight != 0:
+    if abs(model.terms[find_term(model, one ^ other)].weight) > least:
         return True
     link = model.literals[first].chain
     while link:
@@ -43,7 +46,7 @@ def _is_proven(model: TermModel, memo: Array, first: int, second: int) -> bool:
             mixed = _measured(model, memo, term.key ^ one) + _measured(
                 model, memo, term.key ^ other
             )
-            if abs(same - mixed) > 4 * model.state.rounding:
+            if abs(same - mixed) > least:
                 return True
         link = model.members[link].chain
     return False
@@ -81,7 +84,15 @@ def _has_proven_links(model: TermModel, memo: Array, term: Record) -> bool:
 def _mark_supported(model: TermModel, memo: Array, supported: Bools) -> None:
     for number in range(1, model.state.count + 1):
         term = model.terms[number]
-        if term.weight == 0 or _stands_alone(model, number) or _has_proven_links(model, memo, term):
+        # Each of a term's subsets adds a score's noise to its weight.
+        is_sure = abs(term.weight) > SURE_MISS * model.state.noise * 2 ** (
+            (term.end - term.start) / 2
+        )
+        if (
+            term.weight == 0
+            or (is_sure and _stands_alone(model, number))
+            or _has_proven_links(model, memo, term)
+        ):
             supported[number - 1] = True
 
 

@@ -7,95 +7,87 @@ from collections.abc import Iterator
 import numpy as np
 
 from edatui.algorithms.auto import probes
+from edatui.algorithms.auto.calibration import Calibration, Unsuited
 from edatui.algorithms.auto.evidence import supported_terms
+from edatui.algorithms.auto.failure_rules import FailureRules
 from edatui.algorithms.auto.probes import (
     FOUND,
     MOST_BISECTIONS,
-    NO_MISS,
     ORDER_TOO_HIGH,
+    SURE_MISS,
     TESTING,
-    UNUSABLE_SCORE,
 )
 from edatui.algorithms.auto.term_candidates import guess, new_candidates
 from edatui.core.arrays import Array, Bools, Floats, Ints, Strings
 from edatui.core.search import Search
+from edatui.models.terms.link import LARGEST_SCORE, linked, linked_all
 from edatui.models.terms.model import ABSENT, new_model
 
-#: Scores are trusted to this share of their size, unless they show that they are coarser.
-_PRECISION = 5e-14
 #: With more new terms than this for each literal of the path, literals get a bisection each.
 _HIGH_TERM_RATE = 0.15
-_SAMPLED_PAIRS = 24
-
-
-class Unsuited(Exception):
-    """The objective is no sum of small parts, as far as probes can tell."""
+#: Those bisections see only terms with the cleared part, so they add at most this share to it.
+_STEP_SHARE = 1 / 4
+#: A stretch with more new terms than this is cut short, since each costs a bisection over it.
+_MOST_IN_A_STRETCH = 3
+#: Under noise a stretch is so short that a term of this share of a literal's effect shows in it.
+_SMALLEST_SEEN = 0.3
+#: The share of a path that is kept each time that it fails for no known cause.
+_KEPT_ON_FAILURE = 0.75
+#: Terms of three literals or more that a sparse model may have: in all, and for each literal.
+_MOST_LARGE_TERMS, _LARGE_TERMS_EACH = 2048, 96
+#: Bisections that may end at no term of a usable size. Terms that cancel can mislead a few.
+_MOST_OVERLONG = 2
+_NONE_KEPT = np.zeros((1, 0), np.int64)
 
 
 class Learner:
     """Makes the model right on one path after another. Its generators pause between batches."""
 
-    def __init__(self, search: Search, reference: Strings, score: float) -> None:
-        self._search, self.reference = search, reference
-        self.model = new_model(reference, score, search.alphabet, search.rng)
-        self._buffers = probes.new_buffers(reference, self.model.literals.size)
+    def __init__(self, search: Search, calibration: Calibration) -> None:
+        self._search, self.calibration = search, calibration
+        self.reference, link = calibration.reference, calibration.link
+        base = linked(link, calibration.base)
+        self.model = model = new_model(self.reference, base, search.alphabet, search.rng)
+        for field in ("repeats", "rounding", "noise"):
+            model.state[field] = getattr(calibration, field)
+        spares = search.rng.permutation(calibration.working)
+        self._buffers = probes.new_buffers(self.reference, model.literals.size, link, spares)
+        self._buffers.path["expected"][0] = base
+        self.rules = FailureRules(search, self._works)
         self._candidates = new_candidates()
         self._path = np.zeros(0, np.int64)
-        self._remember(np.zeros(1, np.int64), np.array([score]))
-        self._most_large_terms = 2048 + 96 * int((search.alphabet - 1).sum())
+        self._most_large_terms = _MOST_LARGE_TERMS + _LARGE_TERMS_EACH * calibration.literals.size
         self._predicted = False
         self._term_rate = 1.0
         self._tested: set[int] = set()
         #: How many fits it has made, and how much of the path is known to be right.
         self.fits = self.cleared = 0
-        #: The share of some random pairs of literals that interact.
-        self.density = 0.0
+        self._overlong = 0
 
-    def begin(self, singles: Floats) -> Iterator[None]:
-        """Fit the single literals, whose scores are given where known, and measure the rounding."""
-        search, state = self._search, self.model.state
-        steps = np.arange(search.symbols)
-        literals = np.flatnonzero((steps > 0) & (steps < search.alphabet[:, None]))
-        scores = singles.ravel()[literals]
-        known = ~np.isnan(scores)
-        self._remember(self.model.literals["key"][literals[known]], scores[known])
-        state["rounding"] = _PRECISION * abs(state["base"])
-        self._buffers.path["expected"][0] = state["base"]
-        for start in range(0, literals.size, MOST_BISECTIONS):
-            batch = literals[start : start + MOST_BISECTIONS]
-            self._probe(batch[:, None], 0)
-            scores[start : start + MOST_BISECTIONS] = self._buffers.bisections["score"][
-                : batch.size
-            ]
-            self._fit_terms(batch.size)
-            yield
-        effects = np.abs(scores - state["base"])
-        # The scores of random strings are about this far from the reference's.
-        state["rounding"] = _PRECISION * max(abs(state["base"]), effects.sum() / search.symbols)
-        self._sample_pairs(literals, scores - state["base"])
-
-    def _sample_pairs(self, literals: Ints, effects: Floats) -> None:
-        """Most pairs do not interact, so slight misses on many of them are rounding."""
-        state = self.model.state
-        pairs = self._search.rng.integers(0, literals.size, (_SAMPLED_PAIRS, 2))
-        pairs = pairs[np.ptp(literals[pairs] // self._search.symbols, axis=1) > 0]
-        if not len(pairs):
-            return
-        self._probe(literals[pairs], 0)
-        scores = self._buffers.bisections["score"][: len(pairs)]
-        misses = np.abs(scores - state["base"] - effects[pairs].sum(axis=1))
-        slight = misses[(misses > state["rounding"]) & (misses < 3e-3 * np.abs(effects).mean())]
-        if slight.size >= 3:
-            state["rounding"] = np.median(slight)
-        seen = np.append(effects + state["base"], scores)
-        if (
-            (seen % 1).any()
-            and np.abs(seen).max() < 1e38
-            and (seen.astype(np.float32) == seen).all()
+    def begin(self) -> Iterator[None]:
+        """Fit what the calibration has measured, and look into the literals that failed."""
+        calibration, keys = self.calibration, self.model.literals["key"]
+        self._remember(keys[calibration.literals], calibration.singles[calibration.literals])
+        # Those that work come first, since they are the spares of the others.
+        for literals in (
+            working := calibration.working,
+            np.setdiff1d(calibration.literals, working),
         ):
-            state["rounding"] = max(state["rounding"], np.abs(seen).max() * 2.0**-23)
-        self.density = float(np.mean(misses > 4 * state["rounding"]))
-        self._fit_terms(len(pairs))
+            for start in range(0, literals.size, MOST_BISECTIONS):
+                batch = literals[start : start + MOST_BISECTIONS]
+                for failed in batch[np.isnan(self._fit_sets(batch[:, None]))]:
+                    self.rules.explain(self._steps_of(failed))
+                yield
+        self._remember(np.bitwise_xor(*keys[calibration.pairs.T]), calibration.pair_scores)
+        for start in range(0, len(calibration.pairs), MOST_BISECTIONS):
+            self._fit_terms(self._probe(calibration.pairs[start : start + MOST_BISECTIONS], 0).size)
+
+    def _fit_sets(self, sets: Ints) -> Floats:
+        """Make a term of each row, which keeps its score even if it has no weight. Gives those."""
+        found = self._probe(sets, 0)
+        found["outcome"] = FOUND
+        self._fit_terms(found.size)
+        return found["score"]
 
     @property
     def term_count(self) -> int:
@@ -115,11 +107,7 @@ class Learner:
             for size in (literals.size - 2, literals.size - 1):
                 subsets = np.array(list(itertools.combinations(literals, size)))
                 for start in range(0, len(subsets), MOST_BISECTIONS):
-                    batch = subsets[start : start + MOST_BISECTIONS]
-                    self._probe(batch, 0)
-                    # Even a set with no weight becomes a term, which keeps its score for good.
-                    self._buffers.bisections["outcome"][: len(batch)] = FOUND
-                    self._fit_terms(len(batch))
+                    self._fit_sets(subsets[start : start + MOST_BISECTIONS])
                     yield
 
     def steps_to(self, string: Strings) -> Ints:
@@ -128,14 +116,22 @@ class Learner:
     def string_at(self, steps: Ints) -> Strings:
         return ((self.reference + steps) % self._search.alphabet).astype(np.int8)
 
+    def _steps_of(self, literals: Ints) -> Ints:
+        steps = np.zeros(self._search.n, np.int64)
+        steps[literals // self._search.symbols] = literals % self._search.symbols
+        return steps
+
+    def _works(self, steps: Ints) -> bool:
+        return bool(abs(self._search.evaluate(self.string_at(steps))) < LARGEST_SCORE)
+
     def set_path(self, steps: Array, score: float | None = None) -> None:
         """Make a path, in random order, of the string that is these steps from the reference."""
         literals, path = self.model.literals, self._buffers.path
-        positions = self._search.rng.permutation(np.flatnonzero(steps))
+        positions = self.rules.lifting_first(self._search.rng.permutation(np.flatnonzero(steps)))
         literals["rank"][self._path] = ABSENT
         self._path = positions * self._search.symbols + steps[positions]
         literals["rank"][self._path] = np.arange(positions.size)
-        path["literal"][: positions.size] = self._path
+        path["literal"][: positions.size], path["score"] = self._path, np.nan
         keys = np.bitwise_xor.accumulate(literals["key"][self._path])
         path["key"][1 : positions.size + 1] = keys
         if score is not None:
@@ -148,72 +144,101 @@ class Learner:
 
     def learn_path(self) -> Iterator[None]:
         """Learn terms until the model is right about the whole path."""
-        length, found = self._path.size, 0
+        length, found, longest = self._working_length(), 0, self._longest_stretch()
         self._term_rate = max(self._term_rate, 1 / max(length, 1))
-        while self.cleared < length and self._misses(length):
+        while self.cleared < length and (length - self.cleared > longest or self._misses(length)):
+            start, fresh = self.cleared, 0
             width = math.ceil(1 / self._term_rate)
             if many_terms := self._term_rate > _HIGH_TERM_RATE:
-                width = min(self.cleared // 4 + 1, MOST_BISECTIONS // 2)
-            end, fresh = min(self.cleared + width, length), 0
-            waiting = self._path[self.cleared : end if many_terms else 0]
+                width = min(int(start * _STEP_SHARE) + 1, MOST_BISECTIONS // 2)
+            end = min(start + min(width, longest), length)
+            waiting = self._path[start : end if many_terms else 0]
             while waiting.size:
-                self._probe(waiting[:, None], self.cleared)
-                waiting = waiting[self._buffers.bisections["outcome"][: waiting.size] == FOUND]
+                waiting = waiting[self._probe(waiting[:, None], start)["outcome"] == FOUND]
                 fresh += waiting.size
-                yield from self._fit_and_guess(end - self.cleared)
-            while self._probe(np.zeros((1, 0), np.int64), end, self.cleared) == FOUND:
-                fresh += 1
-                if fresh > 3 and not many_terms:
-                    # The stretch was too long: end it with this term.
-                    end = int(self.model.literals["rank"][self._buffers.kept[0, 0]]) + 1
-                yield from self._fit_and_guess(1)
-            self._term_rate = (self._term_rate + fresh / (end - self.cleared)) / 2
-            self._term_rate = max(self._term_rate, 1 / length)
+                if not self._fit_terms(end - start):
+                    break
+                yield from self._guess()
+            while True:
+                self._probe(_NONE_KEPT, end, start)
+                if self._fit_terms(1):
+                    fresh += 1
+                    if fresh > _MOST_IN_A_STRETCH and not many_terms:
+                        end = int(self.model.literals["rank"][self._buffers.kept[0, 0]]) + 1
+                    yield from self._guess()
+                elif math.isnan(score := self._score_at(end)) and end < length:
+                    end += 1
+                else:
+                    break
+            self._buffers.path["score"][end], self._predicted = score, False
+            self._term_rate = max((self._term_rate + fresh / (end - start)) / 2, 1 / length)
             self.cleared, found = end, found + fresh
         self.cleared, self._term_rate = length, found / max(length, 1) / 2
 
+    def _working_length(self) -> int:
+        """Change the path until it has a score: mend it by a rule, or else shorten it."""
+        length, rules = self._path.size, self.rules
+        while length and math.isnan(self._score_at(length)):
+            steps, changes = self._steps_of(self._path[:length]), rules.changes
+            if length == self._path.size:
+                length -= 1
+            elif rules.explain(steps) and rules.changes > changes:
+                self.set_path(rules.repaired(steps))
+                length = self._path.size
+            else:
+                length = int(length * _KEPT_ON_FAILURE)
+        return length
+
+    def _longest_stretch(self) -> float:
+        """Its variance, in units of the noise's, is about 3 n + n^2 / repeats for n literals."""
+        calibration = self.calibration
+        if not calibration.noise:
+            return math.inf
+        allowed = (_SMALLEST_SEEN * calibration.effect / (SURE_MISS * calibration.noise)) ** 2
+        half = 1.5 * calibration.repeats
+        return math.ceil(math.sqrt(half**2 + allowed * calibration.repeats) - half) + 1
+
+    def _score_at(self, cut: int) -> float:
+        """The linked score of a cut of the path."""
+        keys, memo = self._buffers.path["key"][cut : cut + 1], self._buffers.memo
+        slot = memo[keys[0] & (memo.size - 1)]
+        if slot["key"] != keys[0]:
+            string = self.string_at(self._steps_of(self._path[:cut]))
+            self._remember(keys, self._search.evaluate(string[None]))
+        return float(slot["score"])
+
     def _misses(self, cut: int) -> bool:
         self._predict()
-        path, state = self._buffers.path[cut], self.model.state
-        slot = self._buffers.memo[path["key"] & (self._buffers.memo.size - 1)]
-        if slot["key"] != path["key"]:
-            string = self.reference.copy()
-            changes = self.model.literals[self._path[:cut]]
-            string[changes["position"]] = changes["symbol"]
-            slot["key"], slot["score"] = path["key"], self._search.evaluate(string)
-        allowed = state["rounding"] * (path["terms"] + cut + 1)
-        return bool(abs(slot["score"] - path["expected"]) > allowed)
+        start = self._buffers.path[cut]
+        expected, rounding, error = probes.predict(self.model, start, cut, _NONE_KEPT[0], 0)
+        return abs(self._score_at(cut) - expected) > rounding + SURE_MISS * error
 
-    def _fit_and_guess(self, count: int) -> Iterator[None]:
-        """Fit what the bisections found, and then all that it suggests."""
-        if (
-            not self._fit_terms(count)
-            and (self._buffers.bisections["outcome"][:count] == FOUND).any()
-        ):
-            raise Unsuited
+    def _guess(self) -> Iterator[None]:
+        """Test and fit all that the new terms suggest."""
         work, count = (self.model, self._buffers), 0
         while count := guess(*work, self._candidates, self._search.alphabet, count):
-            self._bisect(count)
+            self._bisect(count, 1)
             self._fit_terms(count)
             if count == MOST_BISECTIONS:
                 yield
         yield
 
-    def _probe(self, kept: Ints, cut: int, low: int = -1) -> int:
-        """Run a bisection for each row of kept literals, from this cut. Gives the worst outcome."""
+    def _probe(self, kept: Ints, cut: int, low: int = -1) -> Array:
+        """Run a bisection for each row of kept literals, from this cut, and give them."""
         if cut:
             self._predict()
-        count, size = kept.shape
-        self._buffers.bisections[:] = (NO_MISS, size, cut, low, cut, 0, 0, 0, 0.0)
-        self._buffers.bisections["outcome"][:count] = TESTING
+        (count, size), bisections = kept.shape, self._buffers.bisections
+        bisections["outcome"] = probes.NO_MISS
+        bisections[:count] = (TESTING, size, cut, low, cut, *[0] * (len(bisections.dtype) - 5))
         self._buffers.kept[:count, :size] = kept
-        return self._bisect(count)
+        self._bisect(count, self._search.width)
+        return bisections[:count]
 
-    def _bisect(self, count: int) -> int:
-        worst = probes.bisect(self._search.door, self.model, self._buffers, count)
-        if worst in (ORDER_TOO_HIGH, UNUSABLE_SCORE):
+    def _bisect(self, count: int, width: int) -> None:
+        worst = probes.bisect(self._search.door, self.model, self._buffers, count, width)
+        self._overlong += worst == ORDER_TOO_HIGH
+        if self._overlong > _MOST_OVERLONG or self._search.stopped:
             raise Unsuited
-        return worst
 
     def _fit_terms(self, count: int) -> int:
         fitted = probes.fit_terms(self.model, self._buffers, count)
@@ -230,4 +255,5 @@ class Learner:
 
     def _remember(self, keys: Ints, scores: Floats) -> None:
         memo = self._buffers.memo
-        memo["key"][keys & (memo.size - 1)], memo["score"][keys & (memo.size - 1)] = keys, scores
+        slots = keys & (memo.size - 1)
+        memo["key"][slots], memo["score"][slots] = keys, linked_all(self._buffers.link, scores)

@@ -12,9 +12,10 @@ from edatui.core.arrays import Floats, Ints, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import MAX_ORDER, TermModel, find_term
 
-# A term less one literal; with another symbol; moved one position along; a pair's literal with the
-# other's partner; and, one kind for each size, a term with a literal more, all its subsets known.
-FACE, SIBLING, SHIFTED, TRIANGLE, GROWN = range(5)
+# A pair within a large term; a term less one literal; with another symbol; moved one position
+# along; a pair's literal with the other's partner; and, one kind for each size, a term with a
+# literal more, all its subsets known.
+PAIR, FACE, SIBLING, SHIFTED, TRIANGLE, GROWN = range(6)
 #: A guess costs 1. These are the credit of a kind at first, for a right guess, and for any term.
 _FIRST_CREDIT, _REWARD, _ALLOWANCE = 6.0, 6.0, 1 / 32
 _MOST_CREDIT = 400.0
@@ -24,7 +25,8 @@ class Candidates(NamedTuple):
     credit: Floats
     #: The term that is being guessed from, and the next of its guesses.
     place: Ints
-    #: Rows of a kind, the member that is left out (or 0), and the literal that is added (or -1).
+    #: Rows of a kind, the member that is left out (or 0) or that starts a pair, and the literal
+    #: that is added (or -1).
     waiting: Ints
 
 
@@ -72,6 +74,11 @@ def _list_candidates(
             link = model.members[link].chain
     for direction in range(-1, 2, 2):
         _note(candidates, SHIFTED, 0, direction * symbols)
+    # These are tried first. A term that cancelling pairs have led to loses its weight by them,
+    # before its subsets are taken for terms too.
+    for at in range(term.start, term.end if size > 3 else 0):
+        for before in range(term.start, at):
+            _note(candidates, PAIR, at, model.members[before].literal)
 
 
 @inline_kernel
@@ -82,7 +89,7 @@ def _write_literals(
     kind, dropped, added = candidate[0], candidate[1], candidate[2]
     shift, size, key = added if kind == SHIFTED else 0, 0, 0
     for at in range(term.start, term.end + (kind != SHIFTED and kind != FACE)):
-        if at == dropped:
+        if at < term.end and (at == dropped) != (kind == PAIR):
             continue
         literal = model.members[at].literal + shift if at < term.end else added
         if not 0 <= literal < model.literals.size:

@@ -30,10 +30,11 @@ TERM = np.dtype(
     align=True,
 )
 MEMBER = np.dtype([(f, np.int32) for f in ("literal", "term", "chain")])
-#: `base` is the reference's score, and `rounding` the error that any one score may have.
+#: `base` is the reference's score, the mean of `repeats` measurements. Any one score may be out by
+#: `rounding`, and by noise of the standard deviation `noise`.
 _STATE = np.dtype(
     [(f, np.int64) for f in ("count", "members", "symbols")]
-    + [(f, np.float64) for f in ("base", "rounding")]
+    + [(f, np.float64) for f in ("base", "repeats", "rounding", "noise")]
 )
 
 
@@ -58,7 +59,7 @@ def new_model(
     literals["rank"] = ABSENT
     room = min(max(128 * literals.size, 2**15), MOST_TERMS)
     state, _ = new_record(_STATE)
-    state["symbols"], state["base"], state["members"] = symbols, score, 1
+    state["symbols"], state["base"], state["members"], state["repeats"] = symbols, score, 1, 1
     buckets = np.zeros(1 << (room // 4).bit_length(), np.int32)
     terms, members = np.zeros(room, TERM), np.zeros(4 * room, MEMBER)
     return TermModel(state, literals, terms, members, buckets, np.zeros(MAX_ORDER + 1, np.int64))

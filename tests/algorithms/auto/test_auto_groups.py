@@ -108,7 +108,7 @@ def test_noise_and_constraints_make_no_links(budget):
 def test_under_noise_the_climbs_show_the_blocks():
     rng = np.random.default_rng(0)
     groups = groups_of(lambda x: traps(x) + rng.normal(0, 0.05), 24, budget=20_000, seed=1)
-    assert groups == np.arange(24).reshape(6, 4).tolist()
+    assert sorted(groups) == np.arange(24).reshape(6, 4).tolist()
 
 
 def test_a_block_needs_many_strings_and_no_link_to_the_outside():

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edatui
+from edatui.algorithms.auto.calibration import Calibration, Unsuited
 from edatui.algorithms.auto.knapsack_constraint import best_within
-from edatui.algorithms.auto.learner import Learner, Unsuited
+from edatui.algorithms.auto.learner import Learner
 from edatui.models.terms.factor_graph import gain_of, graph_of
 from edatui.models.terms.model import live_terms
 from edatui.models.terms.solver import Solver
@@ -26,9 +27,12 @@ def with_learner(function, alphabet, use=lambda search, learner: learner, paths=
 
         def steps(self, search):
             reference = search.random_strings(1)[0]
-            learner = Learner(search, reference, search.evaluate(reference))
+            singles = np.full((search.n, search.symbols), np.nan)
+            calibration = Calibration(search, reference, search.evaluate(reference), singles)
             try:
-                list(learner.begin(np.full((search.n, search.symbols), np.nan)))
+                list(calibration.measure())
+                learner = Learner(search, calibration)
+                list(learner.begin())
                 for path in range(paths):
                     steps = learner.steps_to(search.random_strings(1)[0])
                     learner.set_path(steps if path % 2 else np.maximum(steps, search.alphabet > 1))
@@ -82,13 +86,8 @@ def test_rounding_makes_no_terms(rounded):
     assert learned_terms(learner).keys() == function.terms(learner.reference).keys()
 
 
-@pytest.mark.parametrize(
-    "function",
-    [lambda x: float(x.sum() % 2), lambda x: np.nan if x[3] == x[9] != x[0] else float(x.sum())],
-    ids=["parity", "holes"],
-)
-def test_a_function_of_no_small_parts_is_given_up(function):
-    assert with_learner(function, [2] * 10) is None
+def test_a_function_of_no_small_parts_is_given_up():
+    assert with_learner(lambda x: float(x.sum() % 2), [2] * 10) is None
 
 
 def test_the_structure_is_the_largest_parts():

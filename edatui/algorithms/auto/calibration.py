@@ -1,0 +1,212 @@
+"""What is measured before any term: the noise, each literal alone, the link and the rounding."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from edatui.algorithms.auto.probes import MOST_BISECTIONS
+from edatui.core.arrays import Floats, Ints, Strings
+from edatui.core.search import Search
+from edatui.models.terms.link import EXACT, LARGEST_SCORE, NO_LINK, fit_link, linked_all
+
+#: Scores are trusted to this share of their size, unless they show that they are coarser.
+_PRECISION = 5e-14
+#: Pairs of literals that tell how dense the interactions are, to within about a tenth.
+_SAMPLED_PAIRS = 24
+#: Where this share of pairs interact, the model is not sparse.
+DENSE = 0.25
+#: A miss below this share of a literal's effect is rounding, if this share of the pairs have one.
+_SLIGHT_MISS, _ROUNDED_SHARE = 3e-3, 0.1
+#: Noise is first judged by so many repeats of the reference and so many single literals.
+_FIRST_REPEATS, _FIRST_SINGLES = 6, 12
+#: The reference is in every weight, so it gets a repeat for every few literals, within bounds.
+_LITERALS_A_REPEAT, _FEWEST_REPEATS, _MOST_REPEATS = 4, 16, 64
+#: With noise above this share of a literal's mean effect, a test of one probe misses most terms.
+LOUDEST_NOISE = 0.07
+#: A link is sought if curvature leaves less than this share of the pairs' misses unexplained.
+_UNEXPLAINED = 0.25
+#: Each round of the search for a link changes these shares of the reference's positions, and
+#: takes all pairs of a few literals from each of those strings.
+_LINK_DENSITIES = (
+    (0.1, 0.25, 0.45, 0.7, 1.0),
+    (0.05, 0.17, 0.35, 0.55, 0.85),
+    (0.2, 0.3, 0.5, 0.9),
+)
+_LINK_LITERALS = 4
+#: As shares of a literal's effect: the error at which a link is good enough, and is of no use.
+_GOOD_LINK, _USELESS_LINK = 1e-6, 3e-3
+#: A link's errors count as noise: of this many times its median error, since they are larger
+#: where it has to extrapolate, and at least of this share of a literal's effect.
+_LINK_MARGIN, _LEAST_LINK_NOISE = 10, 1e-4
+
+
+class Unsuited(Exception):
+    """The objective is no sum of small parts, as far as probes can tell."""
+
+
+class TooNoisy(Unsuited):
+    """The noise would hide most terms from a test of one probe."""
+
+
+class Calibration:
+    """Its fields hold once `measure` has ended. Scores are kept as they came, without the link."""
+
+    def __init__(self, search: Search, reference: Strings, score: float, singles: Floats) -> None:
+        """`singles` has the score of each step at each position, or NaN where that is unknown."""
+        self._search, self.reference, self.base = search, reference, score
+        steps = np.arange(search.symbols)
+        self.literals = np.flatnonzero((steps > 0) & (steps < search.alphabet[:, None]))
+        #: By literal; and for some random pairs of literals that work alone.
+        self.singles = singles.ravel().copy()
+        self.pairs, self.pair_scores = np.zeros((0, 2), np.int64), np.zeros(0)
+        self.link, self.repeats, self.noise, self.rounding = NO_LINK, 1, 0.0, 0.0
+        #: The mean size of a literal's effect.
+        self.effect = 0.0
+        #: The share of those pairs that interact: with the link, and as the scores come.
+        self.density = self.raw_density = 0.0
+
+    @property
+    def working(self) -> Ints:
+        """The literals that do not fail alone."""
+        return self.literals[np.abs(self.singles[self.literals]) < LARGEST_SCORE]
+
+    def measure(self) -> Iterator[None]:
+        if self._search.noisy:
+            yield from self._measure_noise()
+        yield from self._measure_singles(self.literals)
+        if not (abs(self.base) < LARGEST_SCORE and self.working.size):
+            raise Unsuited
+        quadruples = self._sample_pairs(_SAMPLED_PAIRS)
+        yield
+        if self._measure_rounding(quadruples):
+            quadruples = self._sample_pairs(2 * _SAMPLED_PAIRS)
+            self._measure_rounding(quadruples)
+        self._refuse_loud_noise(self.effect)
+        self.raw_density = self.density
+        if not self.noise and _is_curved(quadruples):
+            yield from self._find_link(quadruples)
+
+    def _sample_pairs(self, count: int) -> Floats:
+        """Measure more pairs. Gives, for all so far, the scores with neither, either and both."""
+        pairs = self._search.rng.choice(self.working, (count, 2))
+        pairs = pairs[np.ptp(pairs // self._search.symbols, axis=1) > 0]
+        self.pairs = np.concatenate((self.pairs, pairs))
+        self.pair_scores = np.append(self.pair_scores, self._scores(self.reference, pairs))
+        bases = np.full(len(self.pairs), self.base)
+        return _whole(np.column_stack((bases, self.singles[self.pairs], self.pair_scores)))
+
+    def _scores(self, string: Strings, literals: Ints) -> Floats:
+        """The scores of a string when it is changed by each row of literals."""
+        positions, steps = np.divmod(literals, self._search.symbols)
+        rows = string[None].repeat(len(literals), axis=0)
+        for at, step in zip(positions.T, steps.T, strict=True):
+            rows[np.arange(len(rows)), at] = (string[at] + step) % self._search.alphabet[at]
+        return np.asarray(self._search.evaluate(rows))
+
+    def _measure_singles(self, literals: Ints) -> Iterator[None]:
+        unknown = literals[np.isnan(self.singles[literals])]
+        for start in range(0, unknown.size, MOST_BISECTIONS):
+            batch = unknown[start : start + MOST_BISECTIONS]
+            self.singles[batch] = self._scores(self.reference, batch[:, None])
+            yield
+
+    def _measure_noise(self) -> Iterator[None]:
+        """A few repeats show whether the noise is too loud. Only if it is not do more follow."""
+        wanted = np.clip(self.literals.size // _LITERALS_A_REPEAT, _FEWEST_REPEATS, _MOST_REPEATS)
+        yield from self._measure_singles(
+            self._search.rng.permutation(self.literals)[:_FIRST_SINGLES]
+        )
+        draws = np.zeros(0)
+        for count in (_FIRST_REPEATS, wanted - _FIRST_REPEATS):
+            fresh = self._scores(self.reference, np.zeros((count, 0), np.int64))
+            draws = np.append(draws, fresh[np.abs(fresh) < LARGEST_SCORE])
+            yield
+            if draws.size < 2 or not self.working.size:
+                raise Unsuited
+            self.base, self.repeats = float(draws.mean()), draws.size
+            self.noise = math.hypot(*(draws - self.base)) / math.sqrt(draws.size - 1)
+            # So few singles may all be among those that matter least.
+            self._refuse_loud_noise(2 * np.abs(self.singles[self.working] - self.base).mean())
+
+    def _refuse_loud_noise(self, effect: float) -> None:
+        if self.noise > LOUDEST_NOISE * effect:
+            raise TooNoisy
+
+    def _measure_rounding(self, quadruples: Floats) -> bool:
+        """Most pairs do not interact, so slight misses on many are rounding. True if in doubt."""
+        base = float(linked_all(self.link, np.array(self.base)))
+        singles = linked_all(self.link, self.singles[self.working])
+        self.effect = float(np.abs(singles - base).mean())
+        # The scores of random strings are about this far from the reference's.
+        reach = self.effect * singles.size / self._search.symbols
+        self.rounding = _PRECISION * max(abs(base), reach)
+        misses = np.abs(_misses(linked_all(self.link, quadruples)))
+        slight = misses[(misses > self.rounding) & (misses < _SLIGHT_MISS * self.effect)]
+        is_rounded = slight.size > max(_ROUNDED_SHARE * _are_telling(quadruples).sum(), 2)
+        if is_rounded and not self.noise:
+            self.rounding = float(np.median(slight))
+        seen = np.append(singles, quadruples)
+        if (seen % 1).any() and np.abs(seen).max() < 1e38 and (np.float32(seen) == seen).all():
+            self.rounding = max(self.rounding, np.abs(seen).max() * 2.0**-23)
+        interacting = misses > 4 * self.rounding + 8 * self.noise
+        self.density = float(interacting.sum() / max(misses.size, 1))
+        return bool(slight.size and not is_rounded and not self.noise)
+
+    def _find_link(self, near: Floats) -> Iterator[None]:
+        """Add equations from all levels of score, until a link fits or clearly none will."""
+        quadruples = near
+        for densities in _LINK_DENSITIES:
+            for density in densities:
+                quadruples = np.concatenate((quadruples, self._quadruples_at(density)))
+                yield
+            fit = fit_link(quadruples[_are_telling(quadruples)])
+            if not _GOOD_LINK < fit.error < 10 * _USELESS_LINK:
+                break
+        if fit.error < _USELESS_LINK:
+            self.link = fit.link
+            spans = np.ptp(linked_all(fit.link, near), axis=1)
+            self.noise = max(_LINK_MARGIN * fit.error, _LEAST_LINK_NOISE) * spans.mean() / 2
+            self._measure_rounding(near)
+
+    def _quadruples_at(self, density: float) -> Floats:
+        """From a string with this share of its positions changed, all pairs of a few literals."""
+        search, literals = self._search, self._search.rng.permutation(self.working)
+        literals = literals[np.sort(np.unique(literals // search.symbols, return_index=True)[1])]
+        positions, steps = np.divmod(literals[: round(density * literals.size)], search.symbols)
+        string = self.reference.copy()
+        string[positions] = (string[positions] + steps) % search.alphabet[positions]
+        # The step 0 changes nothing, so these pairs include each literal alone, and none.
+        chosen = np.append(0, search.rng.permutation(literals)[:_LINK_LITERALS])
+        pairs = np.array([(0, 0), *itertools.combinations(range(chosen.size), 2)])
+        scores = self._scores(string, chosen[pairs])
+        both = slice(chosen.size, None)
+        rows = np.column_stack((np.full(len(pairs), scores[0]), scores[pairs], scores))
+        return _whole(rows[both])
+
+
+def _whole(quadruples: Floats) -> Floats:
+    """Those of which no probe failed."""
+    return quadruples[(np.abs(quadruples) < LARGEST_SCORE).all(axis=1)]
+
+
+def _misses(quadruples: Floats) -> Floats:
+    return np.asarray(quadruples[:, 3] - quadruples[:, 2] - (quadruples[:, 1] - quadruples[:, 0]))
+
+
+def _are_telling(quadruples: Floats) -> Floats:
+    """A change with no effect fits any link."""
+    effects = np.abs(quadruples[:, 1:3] - quadruples[:, :1]).min(axis=1)
+    return np.asarray(effects > 100 * _PRECISION * np.abs(quadruples).max(axis=1))
+
+
+def _is_curved(quadruples: Floats) -> bool:
+    """Whether most pairs miss, and by what one curvature would give: a multiple of both effects."""
+    quadruples = quadruples[_are_telling(quadruples)]
+    if not len(quadruples):
+        return False
+    effects, misses = quadruples[:, 1:3] - quadruples[:, :1], _misses(quadruples)
+    curvatures = misses / effects[:, 0] * (np.abs(effects).mean() / effects[:, 1])
+    typical = np.median(curvatures)
+    return bool(EXACT < abs(typical) > np.median(np.abs(curvatures - typical)) / _UNEXPLAINED)

@@ -1,0 +1,121 @@
+"""The term model as one of `auto`'s methods: when it leads, and what its share is."""
+
+from collections.abc import Iterator
+
+from edatui.algorithms.auto.calibration import DENSE, Calibration, TooNoisy, Unsuited
+from edatui.algorithms.auto.method import Method, Shared, Structure
+from edatui.algorithms.auto.modeller import Modeller
+from edatui.core.arrays import Strings
+from edatui.core.search import Search
+from edatui.models.terms.model import MOST_TERMS
+from edatui.models.terms.structure import structure_of
+
+_ALLOWED_EACH, _HOPELESS_DENSITY, _CREDIT = 25, 0.7, 1
+#: Terms of this many literals or more are large.
+_LARGE_ORDER = 6
+#: Its evaluations for each one of P3's: where nearly all sets of positions interact; with many
+#: large terms, early and late in a run; and with small terms, early and late.
+_HOPELESS_SHARE, _LARGE_TERM_SHARES, _SMALL_TERM_SHARES = 0.03, (0.1, 0.5), (0.12, 3.0)
+
+
+class TermMethod(Method):
+    """Starts afresh from the end of each climb, and when noise is noticed."""
+
+    name = "terms"
+    phase = "learning terms"
+
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        self._literals = int((self.search.alphabet - 1).sum())
+        self._pairs = self._literals**2 / 2
+        self._climbs = -1
+        self._turns: Iterator[None] | None = None
+        self._modeller: Modeller | None = None
+        self._unsuited = False
+        shared.sample = self._sample
+
+    @classmethod
+    def applies(cls, search: Search) -> bool:
+        return 4 * search.n * search.symbols <= MOST_TERMS
+
+    def notice_noise(self) -> None:
+        self._climbs, self._modeller, self.shared.explained = -1, None, False
+
+    def leads(self) -> bool:
+        modeller, literals = self._modeller, self._literals
+        if self.shared.infeasible is not None:
+            return False
+        if self._climbs != self.shared.climbs:
+            return True
+        if self._unsuited or not modeller:
+            return not self._unsuited
+        if modeller.settled:
+            return modeller.may_search or modeller.proposer.has_runners_up
+        learner, orders = modeller.learner, modeller.learner.model.orders
+        allowed = max(self._pairs / 2, _ALLOWED_EACH * literals)
+        if learner.calibration.density >= (0.4 if self._pairs > allowed else _HOPELESS_DENSITY):
+            return False
+        if orders[_LARGE_ORDER:].sum() > 4 + literals / 32:
+            return modeller.spent <= min(self._pairs / 2, 12 * literals)
+        if modeller.spent > max(self._pairs * literals / 100, 2 * allowed):
+            return False
+        # A term for an evaluation is as cheap as can be, so only the rest counts. Most terms are
+        # pairs or larger, so that the cost grows at least with the square of the first path,
+        # unless guesses have run far ahead of that.
+        terms = orders[2:].sum()
+        done = max(learner.cleared / self.search.n, 0.3 + terms / (8 * literals))
+        done = 1 if modeller.has_seen_all else min(done, 1)
+        return bool(modeller.spent - terms <= max(allowed * done**2, 6 * literals))
+
+    def share(self) -> float:
+        modeller, literals = self._modeller, self._literals
+        # The surrogate's trials must not shorten the time that P3 gets for an easy problem.
+        evaluations = self.search.evaluations - self.shared.surrogate_spent
+        if self._unsuited:
+            return 0.0
+        if modeller:
+            orders = modeller.learner.model.orders
+            if modeller.settled:
+                return 1 / (8 + modeller.quiet)
+            if modeller.learner.calibration.density > 0.5 and orders[3:].sum() > orders[2] / 2:
+                return _HOPELESS_SHARE
+            if orders[_LARGE_ORDER:].sum() > 2 * literals:
+                return _LARGE_TERM_SHARES[evaluations >= 400 * literals]
+        # P3 gets the time in which it tends to solve an easy problem. A harder one needs the model.
+        return _SMALL_TERM_SHARES[evaluations >= max(1.8 * self._pairs, 64 * literals)]
+
+    def advance(self) -> None:
+        if self._climbs != self.shared.climbs or not self._turns:
+            self._climbs, self._turns = self.shared.climbs, self._learn()
+            self._modeller, self._unsuited = None, False
+        modeller, before = self._modeller, self.search.evaluations
+        try:
+            next(self._turns)
+        except Unsuited as reason:
+            self._unsuited = True
+            self.phase = "too noisy for terms" if isinstance(reason, TooNoisy) else self.phase
+        if modeller:
+            modeller.spent += self.search.evaluations - before
+            self.phase, self.shared.explained = modeller.phase, modeller.settled
+
+    def _learn(self) -> Iterator[None]:
+        search, incumbent = self.search, self.incumbent
+        calibration = Calibration(search, incumbent.best, incumbent.score, incumbent.singles())
+        yield
+        yield from calibration.measure()
+        self.shared.dense = calibration.raw_density >= DENSE
+        self._modeller = Modeller(search, incumbent, calibration)
+        yield from self._modeller.turns()
+
+    def _sample(self) -> Strings | None:
+        modeller = self._modeller
+        if modeller and modeller.has_seen_all and modeller.learner.model.orders[2:].any():
+            return modeller.proposer.sample()
+        return None
+
+    def structure(self) -> Structure | None:
+        if not self._modeller:
+            return None
+        learner = self._modeller.learner
+        groups, edges = structure_of(learner.model, learner.supported_terms())
+        return Structure(groups, edges, {"terms": learner.term_count})
