@@ -62,7 +62,7 @@ class Learner:
         self._tested: set[int] = set()
         #: How many fits it has made, and how much of the path is known to be right.
         self.fits = self.cleared = 0
-        self._overlong = 0
+        self._overlong = self._missed_cut = 0
 
     def begin(self) -> Iterator[None]:
         """Fit what the calibration has measured, and look into the literals that failed."""
@@ -131,7 +131,7 @@ class Learner:
         literals["rank"][self._path] = ABSENT
         self._path = positions * self._search.symbols + steps[positions]
         literals["rank"][self._path] = np.arange(positions.size)
-        path["literal"][: positions.size], path["score"] = self._path, np.nan
+        path["literal"][: positions.size], path["score"], path["excused"] = self._path, np.nan, 0
         keys = np.bitwise_xor.accumulate(literals["key"][self._path])
         path["key"][1 : positions.size + 1] = keys
         if score is not None:
@@ -158,14 +158,14 @@ class Learner:
                 fresh += waiting.size
                 if not self._fit_terms(end - start):
                     break
-                yield from self._guess()
+                yield from self._follow_up()
             while True:
                 self._probe(_NONE_KEPT, end, start)
                 if self._fit_terms(1):
                     fresh += 1
                     if fresh > _MOST_IN_A_STRETCH and not many_terms:
                         end = int(self.model.literals["rank"][self._buffers.kept[0, 0]]) + 1
-                    yield from self._guess()
+                    yield from self._follow_up()
                 elif math.isnan(score := self._score_at(end)) and end < length:
                     end += 1
                 else:
@@ -213,6 +213,18 @@ class Learner:
         expected, rounding, error = probes.predict(self.model, start, cut, _NONE_KEPT[0], 0)
         return abs(self._score_at(cut) - expected) > rounding + SURE_MISS * error
 
+    def _follow_up(self) -> Iterator[None]:
+        """Guess from new terms. One in a cleared stretch shows that another had cancelled it."""
+        path = self._buffers.path
+        yield from self._guess()
+        while end := self._predict():
+            score, path["score"][end], self._predicted = path["score"][end], np.nan, False
+            self._predict()
+            self._probe(_NONE_KEPT, end, end - path["literals"][end])
+            path["excused"][end] = not self._fit_terms(1)
+            path["score"][end], self._predicted = score, False
+            yield from self._guess()
+
     def _guess(self) -> Iterator[None]:
         """Test and fit all that the new terms suggest."""
         work, count = (self.model, self._buffers), 0
@@ -248,10 +260,12 @@ class Learner:
         self._predicted &= not fitted
         return fitted
 
-    def _predict(self) -> None:
+    def _predict(self) -> int:
+        """Gives the end of the first cleared stretch that the model now misses, or 0."""
         if not self._predicted:
-            probes.predict_path(self.model, self._buffers.path, self._path.size)
+            self._missed_cut = probes.predict_path(self.model, self._buffers.path, self._path.size)
             self._predicted = True
+        return self._missed_cut
 
     def _remember(self, keys: Ints, scores: Floats) -> None:
         memo = self._buffers.memo

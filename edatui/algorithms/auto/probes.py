@@ -43,9 +43,10 @@ BISECTION = np.dtype(
     + [(f, np.float64) for f in ("score", "jump", "low_miss", "high_miss")]
 )
 #: For each cut of the path: the next literal, and the key. A prediction starts from the last cut
-#: with a `score`, so that errors do not add up, and has so many `terms` and `literals` since.
+#: with a `score`, so that errors do not add up, and has so many `terms` and `literals` since. A
+#: score is `excused` if no term was found for its miss.
 CUT = np.dtype(
-    [(f, np.int64) for f in ("literal", "key", "terms", "literals")]
+    [(f, np.int64) for f in ("literal", "key", "terms", "literals", "excused")]
     + [(f, np.float64) for f in ("score", "expected")]
 )
 MEMO = np.dtype([("key", np.int64), ("score", np.float64)])
@@ -89,9 +90,17 @@ def new_buffers(reference: Strings, literals: int, link: Floats, spares: Ints) -
     )
 
 
+@inline_kernel
+def _errors(model: TermModel, terms: int, literals: int) -> tuple[float, float]:
+    """For a miss of a sum of so many terms: the most that rounding does, and its standard error."""
+    state, parts = model.state, terms + literals + 1
+    # Each literal's weight holds the reference's error, so that one adds up with their number.
+    return state.rounding * parts, state.noise * math.sqrt(parts + literals**2 / state.repeats)
+
+
 @fast_kernel
-def predict_path(model: TermModel, path: Array, length: int) -> None:
-    """Predict each cut of the path up to `length`."""
+def predict_path(model: TermModel, path: Array, length: int) -> int:
+    """Predict each cut of the path up to `length`. Gives the first score that it misses, or 0."""
     for cut in range(length + 1):
         path[cut].expected, path[cut].terms = 0.0, 0
     path[0].expected = model.state.base
@@ -101,13 +110,17 @@ def predict_path(model: TermModel, path: Array, length: int) -> None:
         if cut <= length:
             path[cut].expected += term.weight
             path[cut].terms += term.weight != 0
+    missed = 0
     for cut in range(1, length + 1):
         here, before = path[cut], path[cut - 1]
-        if math.isnan(here.score):
-            here.expected += before.expected
-            here.terms, here.literals = here.terms + before.terms, before.literals + 1
-        else:
+        here.expected += before.expected
+        here.terms, here.literals = here.terms + before.terms, before.literals + 1
+        if not math.isnan(here.score):
+            rounding, error = _errors(model, here.terms, here.literals)
+            if not (missed or here.excused):
+                missed = cut * (abs(here.score - here.expected) > rounding + SURE_MISS * error)
             here.expected, here.terms, here.literals = here.score, 1, 0
+    return missed
 
 
 @inline_kernel
@@ -115,8 +128,7 @@ def predict(
     model: TermModel, start: Record, cut: int, kept: Array, size: int
 ) -> tuple[float, float, float]:
     """A probe's expected score, the most by which rounding moves it, and its standard error."""
-    expected, literals = start.expected, start.literals + size
-    parts = start.terms + literals + 1
+    expected, terms = start.expected, start.terms
     for i in range(size):
         # Each term is counted by the last of its kept literals. A rank's complement is negative.
         literal = model.literals[kept[i]]
@@ -124,14 +136,12 @@ def predict(
         while at:
             term = model.terms[model.members[at].term]
             if (cut or term.end - term.start <= i + 1) and highest_rank(model, term) < cut:
-                expected, parts = expected + term.weight, parts + 1
+                expected, terms = expected + term.weight, terms + 1
             at = model.members[at].chain
     for i in range(size):
         model.literals[kept[i]].rank = ~model.literals[kept[i]].rank
-    state = model.state
-    # Each literal's weight holds the reference's error, so that one adds up with their number.
-    error = state.noise * math.sqrt(parts + literals * literals / state.repeats)
-    return expected, state.rounding * parts, error
+    rounding, error = _errors(model, terms, start.literals + size)
+    return expected, rounding, error
 
 
 @inline_kernel
