@@ -40,6 +40,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
 def round_ticks(low: float, high: float, most: int, finest: float = 0.0) -> list[float]:
     """Multiples of 1, 2 or 5 times a power of ten: about `most` of them, `finest` or more apart."""
     least = max((high - low) / max(most, 1), finest, 1e-300)

@@ -28,14 +28,14 @@ SECTIONS = {
         _key("p", "pause_search", "Pause it, or go on"),
         _key("s", "stop_search", "Stop it and stay here"),
         _key("l", "output", "Show what it printed"),
-        _key("c", "copy_best", "Copy the best string or configuration"),
+        _key("c", "copy_best", "Copy the best string"),
         _key("q", "quit", "Quit, with the result"),
     ],
     "Trials": [
         _key("down", "move(1)", "Select the next", "↓"),
         _key("up", "move(-1)", "Select the one before", "↑"),
         _key("O", "sort(True)", "Reverse the order"),
-        _key("d", "details", "Show the selected one in full"),
+        _key("d", "details", "Show the selected in full"),
     ],
     "Panels": [
         _key("tab", "next_panel(1)", "Next panel"),

@@ -7,7 +7,8 @@ from typing import ClassVar
 
 from edatui.session.reader import Session
 from edatui.session.records import Frame
-from edatui.ui.canvas import Canvas
+from edatui.ui.canvas import Canvas, Span
+from edatui.ui.palette import Palette
 from edatui.ui.track import Track
 from edatui.ui.view_settings import ViewSettings
 
@@ -73,3 +74,7 @@ class ListPanel(Panel):
     @abstractmethod
     def scroll(self, steps: int, scene: Scene) -> None:
         """Move down by so many lines, or as far as it can."""
+
+    def caption(self, scene: Scene, width: int, palette: Palette) -> list[Span]:
+        """What follows its title."""
+        return []

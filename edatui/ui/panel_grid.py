@@ -18,7 +18,7 @@ from edatui.ui.track import Track
 
 #: Every session has these. The others get the next number when they are first wanted.
 BUILT_IN: tuple[type[Panel], ...] = (Fitness, Probabilities, Linkage, Strings)
-_OWN = (*BUILT_IN, Trials, Effects)
+_OWN: tuple[type[Panel], ...] = (*BUILT_IN, Trials, Effects)
 #: Beside the trials of a costly run, Probabilities needs this width, and a third row this height.
 _WIDE, _HIGH = 130, 36
 
@@ -64,21 +64,49 @@ class PanelGrid(Vertical):
         self._arrange()
 
     @property
-    def numbers(self) -> list[int]:
-        return list(range(1, len(self.numbered) + 1))
-
-    @property
     def hides_some(self) -> bool:
         return self._costly and not all(map(self._is_usual, self.numbered))
 
     def enlarge(self, number: int | None) -> None:
-        if number is None or number in self.numbers:
+        if number is None or 1 <= number <= len(self.numbered):
             self.enlarged = number
             self._arrange()
 
     @property
     def shown(self) -> list[PanelWidget]:
         return [widget for widget in self.widgets if widget.display and widget.number]
+
+    def listed_tracks(self) -> list[Track]:
+        """Those whose trials are on the screen."""
+        return [widget.track for widget in self.shown if issubclass(widget.kind, ListPanel)]
+
+    @property
+    def picked(self) -> PanelWidget | None:
+        """The panel that has the focus, or else is enlarged."""
+        shown, focused = self.shown, self.screen.focused
+        if isinstance(focused, PanelWidget) and focused in shown:
+            return focused
+        return shown[0] if self.enlarged else None
+
+    def pick_next(self, steps: int) -> None:
+        if self.enlarged:
+            self.enlarge((self.enlarged - 1 + steps) % len(self.numbered) + 1)
+        else:
+            (self.screen.focus_next if steps > 0 else self.screen.focus_previous)()
+
+    @property
+    def table(self) -> PanelWidget | None:
+        """The table of trials, if it is on the screen."""
+        tables = [widget for widget in self.shown if widget.kind is Trials]
+        return self.picked if self.picked in tables else next(iter(tables), None)
+
+    @property
+    def takes_arrows(self) -> PanelWidget | None:
+        """The list that the arrow keys move in. With none, they inspect positions."""
+        picked = self.picked
+        if picked and issubclass(picked.kind, ListPanel):
+            return picked
+        return None if picked and picked.kind in (Probabilities, Linkage, Strings) else self.table
 
     def _admit(self) -> bool:
         """Number the panels that are wanted for the first time. True if there were any."""

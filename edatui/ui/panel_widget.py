@@ -8,10 +8,13 @@ from textual.content import Content
 from edatui.core.errors import explain
 from edatui.core.text import printable
 from edatui.ui.bars import Timeline
-from edatui.ui.canvas import Canvas
+from edatui.ui.canvas import Canvas, Span
 from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.panel import ListPanel, Panel, Scene
 from edatui.ui.track import Track
+
+#: The cells of the top border that the number, the separators and the corners take.
+_TITLE_MARGIN = 12
 
 
 class PanelWidget(CanvasWidget, can_focus=True):
@@ -29,13 +32,29 @@ class PanelWidget(CanvasWidget, can_focus=True):
         self.number = 0
         self.kind, self.track, self._scene_of, self._owner = kind, track, scene_of, owner
         self._panel: Panel | None = None
+        self._caption: list[Span] = []
 
     def show_number(self, number: int) -> None:
-        self.number, owner = number, self._owner
+        self.number = number
+        self._show_title()
+
+    def _show_title(self) -> None:
         title = printable(str(getattr(self.kind, "title", self.kind.__name__)))
         self.border_title = Content.assemble(
-            (f"{number} ", "$accent"), (title, "bold"), (owner and f" · {owner}", "$text-muted")
+            (f"{self.number} ", "$accent"),
+            (title, "bold"),
+            (self._owner and f" · {self._owner}", "$text-muted"),
+            " · " * bool(self._caption),
+            *((printable(text), f"#{colour:06x}") for text, colour in self._caption),
         )
+
+    def _show_caption(self, canvas: Canvas, scene: Scene) -> None:
+        if isinstance(self.panel, ListPanel):
+            room = canvas.width - len(self.panel.title + self._owner) - _TITLE_MARGIN
+            if (caption := self.panel.caption(scene, room, canvas.palette)) != self._caption:
+                self._caption = caption
+                # A canvas may be drawn in the middle of a paint.
+                self.call_later(self._show_title)
 
     def show_hint(self, shares_arrows: bool) -> None:
         """Beside the table of trials, which takes the arrow keys, others have the brackets."""
@@ -72,6 +91,7 @@ class PanelWidget(CanvasWidget, can_focus=True):
                 canvas.message(self._why_empty())
             elif self.panel.applies(scene.frame):
                 self.panel.draw(canvas, scene)
+                self._show_caption(canvas, scene)
             else:
                 canvas.message("Nothing to show in this frame.")
         except Exception as error:

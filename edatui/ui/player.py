@@ -1,8 +1,7 @@
 """The player: one screen for a live run, a recording, and several of them compared."""
 
-import contextlib
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, cast
 
 from textual.app import ComposeResult
@@ -16,15 +15,13 @@ from edatui.session.reader import Session
 from edatui.ui.app import BaseApp
 from edatui.ui.bars import KeyHints, Timeline
 from edatui.ui.controls import Controls
+from edatui.ui.feed import READING_SECONDS, Feed
+from edatui.ui.figures import sentence
 from edatui.ui.keys import PLAYER_KEYS, PlayerCommands
 from edatui.ui.palette import DARK
 from edatui.ui.panel import ListPanel, Panel, Scene
 from edatui.ui.panel_grid import PanelGrid
 from edatui.ui.panel_widget import PanelWidget
-from edatui.ui.panels.linkage import Linkage
-from edatui.ui.panels.probabilities import Probabilities
-from edatui.ui.panels.strings import Strings
-from edatui.ui.panels.trial_details import changes_from_best
 from edatui.ui.panels.trials import Trials
 from edatui.ui.playhead import Playhead
 from edatui.ui.sheets import Help, Output, Question, TrialSheet
@@ -36,10 +33,6 @@ _TICK_SECONDS = 0.1
 #: Painting holds the GIL, so beside a search of our own it gets this share of the time.
 _PAINTING_SHARE = 0.06
 _LONGEST_REST_SECONDS = 1.0
-#: Trials are read for this long at a time, between keys.
-_READING_SECONDS = 0.012
-#: How often a session that has ended is looked at, in case it is resumed.
-_ENDED_SECONDS = 0.5
 #: More lines than any list has.
 _ALL_LINES = 2**40
 #: Each has a colour of its own.
@@ -76,16 +69,16 @@ class Player(Screen[None]):
         extras = [kind for kind in offered if isinstance(kind, type) and issubclass(kind, Panel)]
         self._misfits = [kind for kind in offered if kind not in extras]
         self.grid = PanelGrid(self.tracks, extras, self._scene_of)
+        self.feed = Feed(self.tracks, self.grid.listed_tracks)
         self._lines = StatusLine(self.tracks, self.playhead), Timeline(self.playhead)
         self._hints = KeyHints(self._key_hints)
         self._banner = Banner(story)
-        self._trouble = ""
         self._printed = False
         self._drawn: object = None
-        self._ticked = self._rested = self._looked = time.monotonic()
+        self._ticked = self._rested = time.monotonic()
         self._cpu = time.thread_time()
         self._reading_on = False
-        self._read_trials()
+        self.feed.read_trials()
 
     @property
     def _app(self) -> BaseApp[object]:
@@ -95,12 +88,6 @@ class Player(Screen[None]):
     def _searching(self) -> bool:
         """Whether a search of our own needs the GIL."""
         return any(run.state in ("replaying", "running") for run in self._controls.own)
-
-    @property
-    def complete(self) -> bool:
-        """Whether the panels have all that they are waiting for."""
-        waits = (t.trials.share_read < 1 or t.analyst.busy for t in self._wanting_trials())
-        return not any(waits)
 
     def compose(self) -> ComposeResult:
         yield from (self._lines[0], self._banner, self.grid, self._lines[1], self._hints)
@@ -120,8 +107,7 @@ class Player(Screen[None]):
         self.set_interval(_TICK_SECONDS, self._tick)
 
     def on_unmount(self) -> None:
-        for track in self.tracks:
-            track.analyst.close()
+        self.feed.close()
 
     def _scene_of(self, track: Track) -> Scene:
         cursor = self.playhead.cursor
@@ -134,65 +120,31 @@ class Player(Screen[None]):
             if now < self._rested + min(spent / _PAINTING_SHARE, _LONGEST_REST_SECONDS):
                 return
         self._rested, self._cpu = now, time.thread_time()
-        self._read_news(now)
+        self._read_news()
         self.playhead.advance(now - self._ticked)
         self._ticked = now
         if self.is_current and self._drawn != self._state():
             self.redraw()
 
-    def _read_news(self, now: float) -> None:
-        head, ended_too = self.playhead, now > self._looked + _ENDED_SECONDS
-        self._looked = now if ended_too else self._looked
+    def _read_news(self) -> None:
+        head = self.playhead
         waits_at_end = not head.live and head.cursor >= head.end
-        with self._noting_trouble():
-            news = [t.refresh() for t in self.tracks if t.session.live or ended_too]
-            if waits_at_end and any(news):
-                head.seek(head.end)
-        self._read_trials()
-        for track in self.tracks:
-            track.analyst.work()
+        if self.feed.refresh() and waits_at_end:
+            head.seek(head.end)
+        if not self._reading_on:
+            self._read_trials()
         self._printed = bool(self._app.printout and self._app.printout.trim())
 
-    def _wanting_trials(self) -> list[Track]:
-        """A cheap run's trials are not read until they are asked for."""
-        listed = [w.track for w in self.grid.shown if issubclass(w.kind, ListPanel)]
-        tracks = (track for track in self.tracks if track.has_trials)
-        return [track for track in tracks if track in listed or not track.pace_is_known]
-
     def _read_trials(self) -> None:
-        with self._noting_trouble():
-            tracks = self._wanting_trials()
-            for track in tracks:
-                track.trials.read(_READING_SECONDS / len(tracks))
-            # With no search of ours to slow, the rest need not wait for the next tick.
-            behind = any(track.trials.share_read < 1 for track in self._wanting_trials())
-            if behind and self.is_mounted and not (self._controls.own or self._reading_on):
-                self._reading_on = True
-                self.set_timer(_READING_SECONDS / 4, self._read_on)
-
-    def _read_on(self) -> None:
-        self._reading_on = False
-        self._read_trials()
-
-    @contextlib.contextmanager
-    def _noting_trouble(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._trouble = str(error)
+        self.feed.read_trials()
+        # With no search of ours to slow, the rest need not wait for the next tick.
+        self._reading_on = self.feed.behind and not self._controls.own
+        if self._reading_on:
+            self.set_timer(READING_SECONDS / 4, self._read_trials)
 
     def _state(self) -> object:
         head = self.playhead
-        looks: list[object] = []
-        for track in self.tracks:
-            progress, trials = track.session.progress, track.trials
-            looks.append((track.end, progress.state, len(track.counts), len(trials)))
-            # A running trial's time moves on even while the search's clock stands still.
-            now = time.time() // _TICK_SECONDS if progress.busy and track.session.live else 0
-            looks.append(
-                (round(progress.seconds, 1), now, len(trials.unfinished), track.analyst.arrivals)
-            )
-        return head.cursor, head.playing, head.following, looks, self._trouble, self._printed
+        return head.cursor, head.playing, head.following, self.feed.state(), self._printed
 
     def redraw(self) -> None:
         self._drawn = self._state()
@@ -201,7 +153,7 @@ class Player(Screen[None]):
             widget.redraw()
 
     def _show_banner(self) -> None:
-        self._banner.show([self._trouble, *(t.session.progress.error for t in self.tracks)])
+        self._banner.show([self.feed.trouble, *(t.session.progress.error for t in self.tracks)])
 
     def _key_hints(self) -> list[tuple[str, str]]:
         playing = [("space", "pause" if self.playhead.playing else "play"), ("←→", "step")]
@@ -213,31 +165,6 @@ class Player(Screen[None]):
         hints = hints + playing if self.tracks[0].costly else playing + hints
         hints += [("home end", "seek"), ("+ -", "speed"), ("t", "theme"), ("^p", "commands")]
         return [*hints, ("?", "help"), ("q", "quit")]
-
-    @property
-    def _picked(self) -> PanelWidget | None:
-        """The panel that has the focus, or else is enlarged."""
-        shown = self.grid.shown
-        if isinstance(self.focused, PanelWidget) and self.focused in shown:
-            return self.focused
-        return shown[0] if self.grid.enlarged else None
-
-    @property
-    def _table(self) -> tuple[Trials, Scene] | None:
-        """The table of trials, if it is on the screen."""
-        tables = [widget for widget in self.grid.shown if widget.kind is Trials]
-        if not tables:
-            return None
-        widget = self._picked if self._picked in tables else tables[0]
-        return cast("Trials", widget.panel), self._scene_of(widget.track)
-
-    def _scroll_picked(self, steps: Callable[[ListPanel], int]) -> bool:
-        """False if the picked panel is no list."""
-        if not ((widget := self._picked) and issubclass(widget.kind, ListPanel)):
-            return False
-        widget.scroll_list(steps(cast("ListPanel", widget.panel)))
-        self.redraw()
-        return True
 
     def on_timeline_sought(self, message: Timeline.Sought) -> None:
         if message.evaluations is not None:
@@ -258,26 +185,28 @@ class Player(Screen[None]):
         self.redraw()
 
     def action_page(self, steps: int) -> None:
-        if not self._scroll_picked(lambda panel: steps * panel.page):
-            self.action_jump(steps / 10)
+        self._scroll_or_jump(lambda panel: steps * panel.page, steps / 10)
 
     def action_to_end(self, side: int) -> None:
-        if not self._scroll_picked(lambda _: side * _ALL_LINES):
-            self.action_jump(side)
+        self._scroll_or_jump(lambda _: side * _ALL_LINES, side)
+
+    def _scroll_or_jump(self, lines: Callable[[ListPanel], int], share: float) -> None:
+        if (widget := self.grid.picked) and issubclass(widget.kind, ListPanel):
+            widget.scroll_list(lines(cast("ListPanel", widget.panel)))
+            self.redraw()
+        else:
+            self.action_jump(share)
 
     def action_move(self, steps: int) -> None:
-        if self._scroll_picked(lambda _: steps):
-            return
-        inspects = self._picked and self._picked.kind in (Probabilities, Linkage, Strings)
-        if not inspects and (table := self._table):
-            table[0].scroll(steps, table[1])
+        if widget := self.grid.takes_arrows:
+            widget.scroll_list(steps)
             self.redraw()
         else:
             self.action_inspect(steps)
 
     def action_sort(self, reverse: bool = False) -> None:
-        if table := self._table:
-            table[0].sort(reverse)
+        if table := self.grid.table:
+            cast("Trials", table.panel).sort(reverse)
             self.settings.trial = None
         elif any(track.parts for track in self.tracks):
             self.settings.by_part = not self.settings.by_part
@@ -286,11 +215,12 @@ class Player(Screen[None]):
         self.redraw()
 
     def action_details(self) -> None:
-        if (table := self._table) and (trial := table[0].selected(table[1])):
-            changed = list(changes_from_best(table[1], trial))
-            self.app.push_screen(TrialSheet(table[1].track, trial.id, changed))
-        else:
-            self._app.notice("No trial is selected.")
+        if table := self.grid.table:
+            scene = self._scene_of(table.track)
+            if trial := cast("Trials", table.panel).selected(scene):
+                self.app.push_screen(TrialSheet(scene, trial))
+                return
+        self._app.notice("No trial is selected.")
 
     def action_seek_best(self) -> None:
         self.playhead.seek(self._focused_track.session.progress.best_frame or self.playhead.end)
@@ -322,11 +252,7 @@ class Player(Screen[None]):
         self._hints.redraw()
 
     def action_next_panel(self, steps: int) -> None:
-        if self.grid.enlarged:
-            numbers = self.grid.numbers
-            self.grid.enlarge(numbers[(numbers.index(self.grid.enlarged) + steps) % len(numbers)])
-        else:
-            (self.focus_next if steps > 0 else self.focus_previous)()
+        self.grid.pick_next(steps)
 
     def action_back(self) -> None:
         settings = self.settings
@@ -379,12 +305,12 @@ class Player(Screen[None]):
         try:
             act()
         except InputError as error:
-            self._app.notice(f"{str(error)[:1].upper()}{str(error)[1:]}.", "error")
+            self._app.notice(sentence(str(error)), "error")
         self._hints.redraw()
 
     def _output(self) -> str:
         track = self._focused_track
-        with self._noting_trouble():
+        with self.feed.noting_trouble():
             if track.has_output:
                 return track.latest_output()
         return self._app.printed()

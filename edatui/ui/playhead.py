@@ -8,7 +8,7 @@ from edatui.ui.track import Track
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 #: At speed 1 a recording shows this many frames a second, but takes no longer than this to play.
 _FRAMES_A_SECOND, _LONGEST_SECONDS = 3.0, 10.0
-#: A live run that has gone on for this long is followed; a shorter one is played from its start.
+#: A cheap run that has gone on for this long is followed; a shorter one is played from its start.
 _BLINK_SECONDS = 1.5
 
 
@@ -62,8 +62,12 @@ class Playhead:
             if arrived:
                 self.seek(self.end)
         elif arrived or self._untouched:
-            lasted = max(t.session.progress.seconds for t in self._tracks if t.session.live)
-            self.following = self.following or lasted > _BLINK_SECONDS
+            self.following = self.following or self._worth_following
+
+    @property
+    def _worth_following(self) -> bool:
+        live = (track for track in self._tracks if track.session.live)
+        return any(t.costly or t.session.progress.seconds > _BLINK_SECONDS for t in live)
 
     def seek(self, evaluations: int) -> None:
         """Go there and hold; at the end of a live run, follow it."""

@@ -37,7 +37,7 @@ def screenshot(
         await pilot.pause()
         player.redraw()
         await pilot.pause()
-        while not player.complete:
+        while not player.feed.complete:
             await pilot.pause(_WAIT_SECONDS)
             player.redraw()
         await pilot.pause()

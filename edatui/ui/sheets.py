@@ -1,4 +1,4 @@
-"""Sheets that open over the player: the help, and what the run has printed."""
+"""Sheets that open over the player: the help, the output, one trial, and a question."""
 
 from collections.abc import Callable
 from typing import ClassVar
@@ -12,8 +12,9 @@ from textual.widgets import Static
 
 from edatui.core.text import printable
 from edatui.ui.keys import SECTIONS
-from edatui.ui.panels.trial_details import facts_of
-from edatui.ui.track import Track
+from edatui.ui.panel import Scene
+from edatui.ui.panels.trial_details import changes_from_best, facts_of
+from edatui.ui.trial_list import Trial
 
 _UPDATE_SECONDS = 0.5
 _MOST_LINES = 200
@@ -25,9 +26,11 @@ _READING = {
     "that finds its parts.",
     "Strings": "The best string so far, and a sample of the population, selected rows first.",
     "Trials": "Each call of the objective. The selected one's values are marked where they differ "
-    "from the best's. Once the table is picked or enlarged, pgup, pgdn, home and end move in it.",
+    "from the best's. Once the table is picked or enlarged, pgup, pgdn, home and end move in it. "
+    "Its title gives the evaluations that each method has spent, and after ★ its new bests.",
     "Effects": "Each variable's share of the variation among the trials, and how far each of its "
-    "values moves the mean. The fit is the cross-validated R² of the model behind these.",
+    "values moves the mean. A row with × is an interaction, which counts in its variables' shares "
+    "too. The fit is the cross-validated R² of the model behind these.",
 }
 
 
@@ -81,9 +84,10 @@ class Output(Sheet):
 class TrialSheet(Sheet):
     """All that is known of one trial, which may still be running."""
 
-    def __init__(self, track: Track, id: int, changed: list[str]) -> None:
+    def __init__(self, scene: Scene, trial: Trial) -> None:
         super().__init__()
-        self._track, self._trial_id, self._changed = track, id, changed
+        self._track, self._trial_id = scene.track, trial.id
+        self._changed = changes_from_best(scene, trial)
 
     def compose(self) -> ComposeResult:
         with self.page(f"Trial {self._trial_id}"):
@@ -125,7 +129,7 @@ class Question(ModalScreen[bool]):
     """Whether to stop a costly run."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        ("y,q,enter", "dismiss(True)", "Stop"),
+        ("y,q", "dismiss(True)", "Stop"),
         ("n,escape", "dismiss(False)", "Go on"),
     ]
 

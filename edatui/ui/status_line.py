@@ -1,5 +1,6 @@
 """The lines above the panels: what runs, how far it has come, and what went wrong."""
 
+import math
 import re
 
 import numpy as np
@@ -9,7 +10,7 @@ from edatui.core.text import printable
 from edatui.session.records import Progress
 from edatui.ui.canvas import Canvas, Span
 from edatui.ui.canvas_widget import CanvasWidget
-from edatui.ui.figures import brief, clock, duration, figure
+from edatui.ui.figures import brief, duration, figure
 from edatui.ui.palette import Palette
 from edatui.ui.playhead import Playhead
 from edatui.ui.track import Track
@@ -22,6 +23,8 @@ _STOPS = {
     "callback": "stopped by the callback",
     "interrupted": "stopped",
 }
+#: These readings come last, and are left out on a narrow screen.
+_LEAST_WANTED = ("target", "time", "rate")
 
 
 def letter(index: int) -> str:
@@ -57,7 +60,7 @@ def readings(track: Track, cursor: int) -> dict[str, str]:
     found = {"evaluations": f"{at:,}" + (f" of {budget:,}" if budget else "")}
     found["best"] = figure(track.best_at(at))
     if session.live and progress.state != "open" and (budget or track.header.time):
-        found["left"] = "–" if progress.seconds_left is None else clock(progress.seconds_left)
+        found["left"] = "–" if progress.seconds_left is None else _countdown(progress.seconds_left)
     if session.live and progress.workers:
         found["busy"] = f"{progress.busy} of {progress.workers}"
     if track.costly or progress.failed_evaluations:
@@ -66,6 +69,22 @@ def readings(track: Track, cursor: int) -> dict[str, str]:
         found["target"] = figure(target)
     pace = {"rate": _rate(at / seconds) if seconds > 0 else "–", "time": duration(seconds)}
     return found | (dict(reversed(pace.items())) if track.costly else pace)
+
+
+def _countdown(seconds: float) -> str:
+    whole = math.ceil(seconds)
+    return f"{whole} s" if whole < 60 else duration(whole)
+
+
+def _shortened(found: dict[str, str], width: int) -> dict[str, str]:
+    """In fewer cells, if the figures would otherwise crowd out the count of failures."""
+    needed = [name + value for name, value in found.items() if name not in _LEAST_WANTED]
+    if sum(len(text) + 3 for text in needed) - 2 <= width:
+        return found
+    return {
+        name.replace("evaluations", "evals"): value.replace(" of ", "/")
+        for name, value in found.items()
+    }
 
 
 def _failures(track: Track, at: int) -> int:
@@ -127,7 +146,7 @@ class StatusLine(CanvasWidget):
 
     def _draw_readings(self, line: Canvas, track: Track) -> None:
         x, roomy = 0, line.width > 90
-        for name, value in readings(track, self._playhead.cursor).items():
+        for name, value in _shortened(readings(track, self._playhead.cursor), line.width).items():
             if x + len(name) + len(value) < line.width:
                 colours = {"best": line.palette.accent, "failed": value != "0" and line.palette.bad}
                 colour = colours.get(name) or None

@@ -15,12 +15,13 @@ FOLLOW_SECONDS = 0.2
 TAIL_BYTES = 2**16
 #: A file that stands in for a stream is emptied at this size.
 MOST_BYTES = 2**24
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+#: Colours and cursor movements; and a window's title or a link.
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 
 
 def as_shown(text: str) -> str:
-    """Without colours, and with only the last state of a line that was drawn again and again."""
-    lines = _COLOUR.sub("", text).split("\n")
+    """Without escapes, and with only the last state of a line that was drawn again and again."""
+    lines = _ESCAPES.sub("", text).split("\n")
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
 

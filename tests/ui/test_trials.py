@@ -17,21 +17,25 @@ from edatui.engine.options import Options
 from edatui.engine.plan import make_plan
 from edatui.engine.run import Run
 from edatui.registry.catalog import default_registry
+from edatui.report.analysis import analyse
 from edatui.session import requests
 from edatui.session.reader import Session
 from edatui.session.records import Progress
 from edatui.session.store import Store
 from edatui.session.writer import Update, Writer
 from edatui.ui import analyst
+from edatui.ui.palette import DARK
 from edatui.ui.panels.effects import Effects
 from edatui.ui.panels.fitness import Fitness
 from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
+from edatui.ui.panels.spending import spending_lines
 from edatui.ui.panels.trials import Trials
 from edatui.ui.player import Player
+from edatui.ui.playhead import Playhead
 from edatui.ui.track import Track
 from edatui.ui.viewer import Viewer
-from tests.ui.scenery import drawn, drive, frame, header, recorded, viewer, write
+from tests.ui.scenery import drawn, drive, frame, header, recorded, screen_after, viewer, write
 
 NAMES = ["[b]opt", *"bcdefghijkl"]
 SPACE = edatui.Space.of({name: ["off", "[/]on"] for name in NAMES})
@@ -72,7 +76,7 @@ def no_analysis(request, monkeypatch):
 def test_the_table_is_sorted_and_scrolled_and_shows_the_selected_trial():
     async def script(hands):
         screen = await hands.press()
-        assert "evaluations 5 of 20  best 3  left 01:05  busy 1 of 4  failed 1" in screen
+        assert "evaluations 5 of 20  best 3  left 0:01:05  busy 1 of 4  failed 1" in screen
         assert ids_in(screen) == [6, 5, 4, 3, 2, 1] and "● running" in screen
         assert "5 / 20" in screen and "Probabilities" not in screen
         assert ids_in(await hands.press("o")) == [6, 3, 5, 1, 4, 2]
@@ -92,7 +96,7 @@ def test_the_table_is_sorted_and_scrolled_and_shows_the_selected_trial():
         screen = await hands.press("y")
         assert ids_in(screen) == [2, 1] and "failed 1" in screen
 
-    news = {"running": chunk([0], 6), "output": {2: "[/]said\x1b"}}
+    news = {"running": chunk([0], 6), "output": {2: "[/]said\x1b[2J\x1b]0;title\x07\x1b"}}
     now = {"workers": 4, "busy": 1, "seconds_left": 64.5, "state": "running"}
     trials = chunk([5, np.nan, 9, 1, 7])
     writer = with_trials(trials, about=NAMED | {"budget": 20}, update=news, **now)
@@ -121,9 +125,39 @@ def test_a_growing_table_stays_in_order(pieces, sense):
 
 
 def test_each_trial_is_a_point_and_an_outlier_does_not_flatten_the_rest():
-    session = Session(with_trials(chunk([0, 1, np.nan, -1e9, 0.5, 1.5, 2, 1])).store)
+    trials, bests = chunk([0, 1, np.nan, -1e9, 0.5, 1.5, 2, 1]), [(1, 0), (2, 1), (6, 1.5), (7, 2)]
+    session = Session(with_trials(trials, update={"improvements": bests}).store)
     plot = drawn(Fitness, session).split("\n", 1)[1]
     assert (plot.count("•"), plot.count("×"), plot.count("↓")) == (6, 1, 1)
+
+
+def test_long_figures_do_not_crowd_out_the_failures():
+    now = {"workers": 128, "busy": 127, "seconds_left": 40_000, "state": "running"}
+    news, about = {"improvements": [(1, -0.123456)]}, NAMED | {"budget": 10_000}
+    writer = with_trials(chunk([np.nan] * 1200), about=about, update=news, **now)
+    line = screen_after(viewer(Session(writer.store))).splitlines()[1]
+    assert line == " evals 1,200/10,000  best -0.123456  left 11:06:40  busy 127/128  failed 1,200"
+
+
+def test_a_costly_run_is_followed_from_its_first_moment():
+    writer = with_trials(chunk([1, 2]), state="running")
+    writer.write(Update(Progress(state="running", evaluations=2, seconds=0.1)))
+    head = Playhead([Track(Session(writer.store))])
+    head.advance(0)
+    assert head.following and head.cursor == 2
+
+
+def test_the_title_of_the_table_says_what_each_method_has_spent_and_won():
+    methods = {"climb": {"spent": 2, "wins": 0}, "[b]model": {"spent": 30, "wins": 1}}
+    writer = with_trials(chunk([1, 2]), state="running")
+    write(writer, [frame(1, facts={"methods": methods})])
+    screen = drive(viewer(Session(writer.store)), lambda hands: hands.wait_for("Trials · "))
+    assert "Trials · spent  [b]model 30 (1 new best)  climb 2 ─" in screen
+    narrow = spending_lines({"methods": methods}, 30, DARK)
+    assert ["".join(text for text, _ in line) for line in narrow] == [
+        "spent  [b]model 30 ★1  climb 2"
+    ]
+    assert not spending_lines({"methods": {"mine": 3}}, 80, DARK)
 
 
 @pytest.mark.parametrize(("seconds", "costly"), [(0.001, False), (0.5, True)])
@@ -161,8 +195,8 @@ def test_effects_are_named_as_they_form():
     async def script(hands):
         screen = await hands.wait_for("128 trials")
         first, second = screen.splitlines()[4:6]
-        assert re.search(r"\[b\]opt .* 90% .*off -3  \[/\]on \+3", first)
-        assert re.search(r"│ c .* 10% .*off \+1  \[/\]on -1", second)
+        assert re.search(r"\[b\]opt .* 90% .*off: -3  \[/\]on: \+3", first)
+        assert re.search(r"│ c .* 10% .*off: \+1  \[/\]on: -1", second)
 
     trials = chunk(np.zeros(128))
     trials.rows["value"] = 6.0 * trials.strings[:, 0] - 2 * trials.strings[:, 2]
@@ -171,6 +205,17 @@ def test_effects_are_named_as_they_form():
     scene = edatui.Scene(frame(0), 128, track := app.player.tracks[0], [track], app.player.settings)
     for size in np.ndindex(12, 4):
         Effects().draw(edatui.Canvas(size[0] ** 2, size[1]), scene)
+
+
+def test_a_long_scale_is_a_curve_and_an_interaction_names_both_variables(monkeypatch):
+    space = edatui.Space.of({"size": range(16), "a-long-name": [0, 1], "other": [0, 1]})
+    strings = np.array(list(np.ndindex(16, 2, 2)), np.int8)
+    values = -((strings[:, 0] - 5.0) ** 2) + 40 * (strings[:, 1] == strings[:, 2])
+    found = analyse(strings, values, space)
+    monkeypatch.setattr(analyst.Analyst, "latest", lambda self, rows: (len(values), found))
+    text = drawn(Effects, Session(with_trials(chunk([1])).store))
+    assert re.search(r"size .* 5: \+2\d\.?\d?  0 ▅▅▆{7}▅▅.{4}▁ 15", text)
+    assert re.search(r"a-long-name .*%  × other", text)
 
 
 def test_an_attached_terminal_asks_the_run_and_follows_it_across_a_resume(tmp_path, monkeypatch):

@@ -19,6 +19,8 @@ _FENCE = 3
 _MOST_JUDGED = 5000
 #: With fewer trials than this to a step, its mean would only join the points up.
 _FEWEST_AVERAGED = 8
+#: A count that falls short of a whole number by less than this has reached it.
+_ROUNDING = 1e-6
 
 
 class Fitness(Panel):
@@ -45,7 +47,9 @@ class Fitness(Panel):
             return
         area, left = draw_axes(canvas.part(0, legend, canvas.width - 1), across, up)
         spots = np.linspace(across.low, across.high, 2 * area.width)
-        counts = np.rint(10**spots if across.log else spots)
+        counts = 10**spots if across.log else spots
+        # Beside the points, the line must not rise before the trial that raised it.
+        counts = np.floor(counts + _ROUNDING) if _shows_trials(scene) else np.rint(counts)
         self._columns = dict(enumerate(map(int, counts[1::2]), left))
         plot = _Plot(area, up, counts, scene.cursor)
         if (target := _target(scene)) is not None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from edatui.ui.canvas import Canvas, Span, width_of
 from edatui.ui.figures import brief, counted, figure
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels import diagrams, shapes
+from edatui.ui.panels.spending import spending_lines
 from edatui.ui.panels.structure import Structure
 
 Drawing = Callable[[Canvas, Structure], None]
@@ -101,22 +101,6 @@ def _draw_heading(canvas: Canvas, structure: Structure, position: int | None) ->
         canvas.spans(end - length - 1, 0, *meter)
 
 
-def _spending(methods: dict[str, Any], canvas: Canvas) -> list[list[Span]]:
-    """The evaluations and the records of each of `auto`'s methods, most evaluations first."""
-    palette, lines = canvas.palette, [[("spent", canvas.palette.muted)]]
-    for name, one in sorted(methods.items(), key=lambda method: -method[1]["spent"]):
-        if one["spent"]:
-            wins = (
-                f" ({counted(one['wins'], 'record')})" if canvas.width > 50 else f" ★{one['wins']}"
-            )
-            item = [(f"  {name} ", palette.muted), (brief(one["spent"]), palette.text)]
-            item += [(wins, palette.accent)] * bool(one["wins"])
-            if width_of(lines[-1] + item) > canvas.width:
-                lines.append([(" " * len("spent"), palette.muted)])
-            lines[-1] += item
-    return lines if len(lines[0]) > 1 else []
-
-
 def _notes(structure: Structure, canvas: Canvas) -> list[list[Span]]:
     """Lines for what else the algorithm has to say."""
     palette, picture = canvas.palette, structure.picture
@@ -133,8 +117,6 @@ def _notes(structure: Structure, canvas: Canvas) -> list[list[Span]]:
         lines.append(
             [(name, palette.muted), model, (" + ", palette.muted), data, (" bits", palette.muted)]
         )
-    if isinstance(methods := facts.get("methods"), dict):
-        lines += _spending(methods, canvas)
     line: list[Span] = []
     gap = "  ", palette.text
     if picture.phase:
@@ -146,4 +128,4 @@ def _notes(structure: Structure, canvas: Canvas) -> list[list[Span]]:
             # A number that is cut short would read as another.
             if not line or width_of(line + fact) <= canvas.width:
                 line += [*fact, gap]
-    return [*lines, line[:-1]] if line else lines
+    return lines + [line[:-1]] * bool(line) + spending_lines(facts, canvas.width, palette)

@@ -42,18 +42,34 @@ class TrialPoints:
         edge.fill("×", colours(palette.bad), self._failed)
         edge.fill("↓" if sign > 0 else "↑", colours(palette.muted), self._beyond)
         if len(trials) <= _MOST_BULLETS * area.width:
-            lit = self._dots.reshape(area.height, 4, area.width, 2).any((1, 3))
-            area.fill("•", colours(palette.muted), lit)
-        glyphs = area.cells[GLYPH]
-        is_empty = glyphs == ord(" ")
-        takes_dots = (is_empty | (glyphs >> 8 == BRAILLE >> 8)).repeat(4, 0).repeat(2, 1)
-        inks = np.where(is_empty, colours(palette.muted), area.cells[INK])
-        area.dots(self._dots & takes_dots, inks)
+            self._draw_bullets(area, scene, across, up, colours)
+        else:
+            glyphs = area.cells[GLYPH]
+            is_empty = glyphs == ord(" ")
+            takes_dots = (is_empty | (glyphs >> 8 == BRAILLE >> 8)).repeat(4, 0).repeat(2, 1)
+            inks = np.where(is_empty, colours(palette.muted), area.cells[INK])
+            area.dots(self._dots & takes_dots, inks)
         id = scene.settings.trial
         if id is not None and (row := trials.row_of(id)) is not None and row >= 0:
             y, x, inside = _places(trials, slice(row, row + 1), across, up, self._dots)
             line = area.part(0, int(y[0]) // 4) if inside[0] else edge
             line.text(int(x[0]) // 2, 0, "◆", palette.hues[0], bold=True)
+
+    def _draw_bullets(
+        self, area: Canvas, scene: Scene, across: Axis, up: Axis, colours: Callable[[int], Any]
+    ) -> None:
+        """They cover the line. Those that are as good as the best so far take its colour."""
+        trials, palette = scene.track.trials, area.palette
+        y, x, inside = _places(trials, slice(None), across, up, self._dots)
+        sign, curve = scene.track.header.sign, scene.session.curve
+        bests = np.concatenate([[np.inf], sign * curve["value"]])
+        then = bests[np.searchsorted(curve["evaluations"], trials.counts, side="right")]
+        led = sign * trials.rows["value"] >= then
+        for which, colour in ((inside, palette.muted), (inside & led, palette.accent)):
+            lit = np.zeros((area.height, area.width), bool)
+            lit[y[which] // 4, x[which] // 2] = True
+            area.cells[GLYPH][lit & (area.cells[GLYPH] != ord("×"))] = ord(" ")
+            area.fill("•", colours(colour), lit)
 
 
 def _places(

@@ -10,7 +10,9 @@ from edatui.core.arrays import Array, Ints, Strings
 from edatui.core.trial_rows import FAILED
 from edatui.ui.canvas import Canvas, Span, width_of
 from edatui.ui.figures import duration, figure
+from edatui.ui.palette import Palette
 from edatui.ui.panel import ListPanel, Scene
+from edatui.ui.panels.spending import spending_lines
 from edatui.ui.panels.trial_details import changes_from_best, draw_details, state_span
 from edatui.ui.track import Track
 from edatui.ui.trial_list import Trial
@@ -109,6 +111,10 @@ class Trials(ListPanel):
                 scene.settings.trial = None
         elif x < self._width and 0 < y <= len(self._ids):
             scene.settings.trial = self._ids[y - 1]
+
+    def caption(self, scene: Scene, width: int, palette: Palette) -> list[Span]:
+        first, *rest = spending_lines(scene.frame.picture.facts, width, palette) or [[]]
+        return first + [(" …", palette.muted)] * bool(rest)
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         order, self._ids, self._starts = self._order(scene), [], []
