@@ -96,14 +96,6 @@ _REALS = (
 DOOR = np.dtype([(f, np.int64) for f in _INTEGERS] + [(f, np.float64) for f in _REALS])
 
 
-def violations_of(scores: Floats) -> Floats:
-    """By how much each score's string broke the constraint; NaN for any other kind of score."""
-    broke = (scores > VALUELESS) & (scores < FEASIBLE_FLOOR)
-    return np.asarray(
-        np.expm1((np.where(broke, scores, np.nan) / INFEASIBLE - 1) * VIOLATION_SCALE)
-    )
-
-
 def new_record(dtype: np.dtype[np.void]) -> tuple[Record, int]:
     """A zeroed record for kernels to share with Python, and its address."""
     holder = np.zeros(1, dtype)

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from edatui.algorithms.auto.annealer import Annealer
+from edatui.algorithms.auto.constraint_method import ConstraintMethod
 from edatui.algorithms.auto.first_climb import ClimbMethod
-from edatui.algorithms.auto.knapsack_adapter import KnapsackAdapter
 from edatui.algorithms.auto.method import Method
 from edatui.algorithms.auto.p3_method import P3Method
 from edatui.algorithms.auto.portfolio import Portfolio
@@ -25,7 +25,7 @@ from edatui.core.view import View
 METHODS: tuple[type[Method], ...] = (
     SurrogateMethod,
     ClimbMethod,
-    KnapsackAdapter,
+    ConstraintMethod,
     TermMethod,
     Annealer,
     P3Method,

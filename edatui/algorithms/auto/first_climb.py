@@ -9,7 +9,6 @@ import numpy as np
 from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.method import Method, Shared
 from edatui.core.arrays import Floats, Ints, Strings
-from edatui.core.door import FEASIBLE_FLOOR, VALUELESS
 
 
 class ClimbMethod(Method):
@@ -58,7 +57,6 @@ class FirstClimb:
         search = self._search = shared.search
         self._shared = shared
         self.string, self.score = shared.incumbent.best.copy(), shared.incumbent.score
-        self._note_infeasible(self.string, self.score)
         self._variable = search.alphabet > 1
         self._tie_width = tuning.TIE_WIDTH * shared.incumbent.noise
         #: What the best change of each position lost when it was last tried.
@@ -133,7 +131,6 @@ class FirstClimb:
                 before - score if step == 1 else min(before - score, self._losses[at])
             )
             self._gains_at[at], self._changes_at[at] = self._gains, self._changes
-        self._note_infeasible(rows[scores.index(min(scores))], min(scores))
         score, self._tries = max(scores), self._tries + len(positions)
         if score < before or (score == before and self._tries > self._drifting_tries):
             return False
@@ -167,10 +164,6 @@ class FirstClimb:
             return 0
         self._move(rows[best], float(scores[best]))
         return counts[best]
-
-    def _note_infeasible(self, string: Strings, score: float) -> None:
-        if self._shared.infeasible is None and VALUELESS < score < FEASIBLE_FLOOR:
-            self._shared.infeasible = string.copy()
 
     def _move(self, string: Strings, score: float) -> None:
         self._gains += score > self.score

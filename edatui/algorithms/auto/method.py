@@ -26,9 +26,10 @@ class Shared:
         #: best left as it is.
         self.surrogate_spent = 0
         self.chances_of_keeping: Callable[[Strings], Floats | None] = lambda string: None
-        #: From the climb: how many have ended, and a string that broke a constraint.
+        #: From the climb: how many have ended.
         self.climbs = 0
-        self.infeasible: Strings | None = None
+        #: From the constraint's method: whether the constraint forbids too much to probe for terms.
+        self.tight = False
         #: From a model of terms: whether many pairs of positions interact, whether it explains
         #: all values, and a good string by it.
         self.dense = self.explained = False

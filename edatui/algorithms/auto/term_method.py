@@ -43,7 +43,7 @@ class TermMethod(Method):
 
     def leads(self) -> bool:
         modeller, literals = self._modeller, self._literals
-        if self.shared.infeasible is not None:
+        if self.shared.tight:
             return False
         if self._climbs != self.shared.climbs:
             return True

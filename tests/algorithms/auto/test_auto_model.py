@@ -4,12 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import edatui
 from edatui.algorithms.auto.calibration import Calibration, Unsuited
-from edatui.algorithms.auto.knapsack_constraint import best_within
 from edatui.algorithms.auto.learner import Learner
 from edatui.models.terms.factor_graph import gain_of, graph_of
 from edatui.models.terms.model import live_terms
@@ -130,16 +127,3 @@ def test_the_search_solves_a_dense_model(alphabet):
     best, exact = with_learner(function, alphabet, solved(40), paths=40)
     assert not exact
     assert function(best) == pytest.approx(highest(function))
-
-
-@given(st.integers(0, 10**6), st.integers(1, 6), st.integers(2, 3), st.integers(0, 40))
-def test_the_knapsack_is_solved_exactly(seed, rows, options, room):
-    rng = np.random.default_rng(seed)
-    gains = rng.normal(1, 1, (rows, options))
-    costs = rng.integers(0, 15, (rows, options)) * np.arange(options).clip(0, 1).astype(float)
-    everywhere = np.arange(rows)
-    choices = itertools.product(range(options), repeat=rows)
-    best = max(gains[everywhere, c].sum() for c in choices if costs[everywhere, c].sum() <= room)
-    chosen = best_within(gains, costs, room)
-    assert costs[everywhere, chosen].sum() <= room
-    assert gains[everywhere, chosen].sum() == pytest.approx(best)

@@ -10,8 +10,7 @@ import edatui
 from edatui.algorithms.auto import p3_method, tuning
 from edatui.algorithms.auto.first_climb import FirstClimb
 from edatui.algorithms.auto.method import Shared
-from edatui.core.door import VALUELESS, Status, violations_of
-from edatui.evaluator.scoring import score_of_violation
+from edatui.core.door import Status
 from edatui.models.terms import solver
 from edatui.problems.trap import Trap
 from tests.algorithms.functions import traps
@@ -124,11 +123,6 @@ def test_an_equality_constraint_is_followed():
         function, 24, constraint=lambda x: abs(x.sum() - 3), seed=1, budget=900
     )
     assert result.value == best
-
-
-def test_violations_are_read_back_from_scores():
-    scores = np.array([score_of_violation(0.25), score_of_violation(7e5), -3.0, VALUELESS])
-    assert violations_of(scores) == pytest.approx([0.25, 7e5, np.nan, np.nan], nan_ok=True)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,0 +1,1 @@
+"""The strings that meet a constraint: reaching them, moving among them, and their linear form."""
