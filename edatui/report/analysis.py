@@ -17,7 +17,7 @@ from edatui.report.interactions import DECIMALS, Interaction, interactions_of
 _QUANTILES, Z_90 = (0.05, 0.95), 1.645
 #: A scale's effect is given at no more than this many of its values.
 _MOST_POINTS = 16
-#: The trials are said to crowd from this `Factor.crowding` on, in the mean.
+#: The trials are said to crowd from this `Sample.crowding` on.
 _CROWDED = 0.1
 #: A factor may have no share at all, unless its effects' squares are this many times their errors'.
 _CLEAR = 2.7
@@ -54,6 +54,8 @@ class Analysis:
     fit: float | None
     #: Whether the model is a sum that gives every value exactly.
     exact: bool = False
+    #: Whether the trials are so much alike that the model has to guess at most of the region.
+    crowded: bool = False
     #: How many different configurations the model was given.
     configurations: int
     importance: dict[str, float]
@@ -83,33 +85,34 @@ def analysis_of(fitted: Fitted | Doubt, naming: Naming) -> Analysis:
     shares = [_factor_share(factor, parts, fitted, naming) for factor in factors]
     for one in shares:
         importance[one.variable] += one.share
+    crowded = fitted.sample.crowding > _CROWDED and not fitted.ensemble.is_exact
     return Analysis(
         fit=fitted.fit,
         exact=fitted.ensemble.is_exact,
+        crowded=crowded,
         configurations=len(fitted.sample),
         importance=dict(sorted(importance.items(), key=lambda entry: -entry[1])),
-        region=_region(fitted, naming),
+        region=_region(fitted, naming, crowded),
         factors=sorted(shares, key=lambda one: -one.share),
         interactions=interactions_of(fitted, parts, naming),
     )
 
 
-def _region(fitted: Fitted, naming: Naming) -> str:
-    levels, varied = fitted.sample.levels, fitted.sample.factors.varied
+def _region(fitted: Fitted, naming: Naming, crowded: bool) -> str:
+    varied = fitted.sample.factors.varied
     narrowed = (f.index for f in varied.values() if f.span < naming.layout.sizes[f.index])
     text = "Shares and effects are averages over all configurations, not only the good ones"
     if names := list(map(naming.name, narrowed)):
         text += (
             f", leaving out the settings that were never tried of {shortened(', '.join(names), 80)}"
         )
-    crowding = np.mean([factor.crowding(levels[:, index]) for index, factor in varied.items()])
-    if crowding > _CROWDED and not fitted.ensemble.is_exact:
-        text += ". Most trials are much alike, so far from them the model has little to go on"
+    if crowded:
+        text += (
+            ". But most trials are much alike, and the model has to guess what holds far from them"
+        )
     if fitted.cut:
         low, high = fitted.cut
-        text += (
-            f". Extreme values hid the rest, so all were cut to between {low:.4g} and {high:.4g}"
-        )
+        text += f". As extreme values hid the rest, all were held between {low:.4g} and {high:.4g}"
     return f"{text}."
 
 

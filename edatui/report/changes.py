@@ -83,9 +83,13 @@ class _Between:
 
     def can_follow(self, fitted: Fitted) -> bool:
         change = -self._history.sign * fitted.differences(self._base[None], self.best)[0][0]
-        allowed = _GAIN_ERROR * self._gain + 2 * (self._history.noise or 0)
+        best, gain = self._history.result.value or 0.0, self._gain
+        if fitted.cut:
+            # The model knows the two values only as they were cut.
+            gain = np.ptp(np.clip([best, best - self._history.sign * gain], *fitted.cut))
+        allowed = _GAIN_ERROR * gain + 2 * (self._history.noise or 0)
         return bool(
-            self._changed(self.best).sum() <= _MOST_CHANGES and abs(change - self._gain) <= allowed
+            self._changed(self.best).sum() <= _MOST_CHANGES and abs(change - gain) <= allowed
         )
 
     def undone(self, levels: Ints, fitted: Fitted) -> Ints:

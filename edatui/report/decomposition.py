@@ -12,6 +12,9 @@ from edatui.report.factors import Factors
 _DRAWS, _FEWEST_DRAWS = 300, 5
 #: What no listed product explains is known only to within this standard deviation, in logs.
 _UNLISTED_SPREAD = 0.7
+#: Trials that crowd say less of the whole region than a model takes them to. So each factor's
+#: effects are in further doubt: in logs, by this times the sample's crowding.
+_CROWDING_SPREAD = 0.8
 
 #: The numbers of some factors, in rising order.
 Term = tuple[int, ...]
@@ -21,15 +24,26 @@ class _Part:
     """One model's draws."""
 
     def __init__(
-        self, factors: Factors, model: Posterior, count: int, rng: np.random.Generator
+        self,
+        factors: Factors,
+        model: Posterior,
+        count: int,
+        spread: float,
+        rng: np.random.Generator,
     ) -> None:
         self.products, self.draws = model.products, model.draws(count, rng)
+        logs = dict(
+            zip(factors.varied, rng.normal(0, spread, (len(factors.varied), count)), strict=True)
+        )
         self.places: dict[Term, list[int]] = defaultdict(list)
         for place, product in enumerate(self.products):
             self.places[factors.of(product)].append(place)
         variances = {}
         for term, places in self.places.items():
             own = self.draws[:, places]
+            if spread:
+                scales = np.exp(sum(map(logs.__getitem__, term)) / len(term) ** 0.5 - spread**2 / 2)
+                self.draws[:, places] = own = own * scales[:, None]
             covariance = factors.covariance([self.products[place] for place in places])
             variances[term] = np.vecdot(own @ covariance, own)
         unlisted = model.unlisted()[:, None] * rng.lognormal(0, _UNLISTED_SPREAD, count)
@@ -47,11 +61,10 @@ class Decomposition:
     def __init__(self, ensemble: Ensemble) -> None:
         self._factors, rng = ensemble.sample.factors, np.random.default_rng(0)
         counts = ((model, round(_DRAWS * weight)) for model, weight in ensemble.members)
-        self._parts = [_Part(self._factors, m, n, rng) for m, n in counts if n >= _FEWEST_DRAWS]
-
-    @property
-    def terms(self) -> set[Term]:
-        return {term for part in self._parts for term in part.of_term}
+        spread = 0 if ensemble.is_exact else _CROWDING_SPREAD * ensemble.sample.crowding
+        self._parts = [
+            _Part(self._factors, m, n, spread, rng) for m, n in counts if n >= _FEWEST_DRAWS
+        ]
 
     def of_factor(self, factor: int) -> Floats:
         """Its share alone, and an equal part of that of each of its interactions."""

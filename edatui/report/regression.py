@@ -1,6 +1,7 @@
 """Bayesian linear regression on products of contrasts, with a prior variance for each factor."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
@@ -75,6 +76,12 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.targets)
+
+    @cached_property
+    def crowding(self) -> float:
+        """About 0 for random configurations, and near 1 for those that are nearly all the same."""
+        varied = self.factors.varied.items()
+        return float(np.mean([factor.crowding(self.levels[:, at]) for at, factor in varied]))
 
     def only(self, chosen: Array) -> "Sample":
         contrasts = np.ascontiguousarray(self.contrasts[:, chosen])

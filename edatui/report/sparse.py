@@ -7,6 +7,8 @@ from edatui.report.regression import Model, Sample, columns
 
 #: An exact model predicts each of this share of the targets from the others, to within so much.
 _CONFIRMED, _EXACT_ERROR = 0.97, 1e-3
+#: And it has this many different targets for each different size of an interaction.
+_TARGETS_PER_SIZE = 3
 
 
 class SparseSum:
@@ -15,8 +17,18 @@ class SparseSum:
         self.products, self.noise = model.products[1:], model.noise
         #: Each target, less what the others predict for it with the same products.
         self.errors = sample.held_out_errors(model)
-        #: Passing through all targets is not enough, since a product can be chosen for each.
-        self.is_exact = model.is_exact and np.mean(abs(self.errors) < _EXACT_ERROR) >= _CONFIRMED
+        self.is_exact = model.is_exact and self._is_confirmed()
+
+    def _is_confirmed(self) -> bool:
+        """Passing through all targets is not enough, since a product can be chosen for each.
+
+        Nor is predicting each from the others: trials that differ only in idle factors are twins.
+        """
+        sizes = abs(self._model.mean[1:])[[len(product) > 1 for product in self.products]]
+        return bool(
+            np.mean(abs(self.errors) < _EXACT_ERROR) >= _CONFIRMED
+            and _different(self._sample.targets) >= _TARGETS_PER_SIZE * _different(sizes)
+        )
 
     def predict(self, levels: Ints) -> Floats:
         return self._model.predict(self._sample.factors.contrasts_at(levels))
@@ -44,3 +56,7 @@ class SparseSum:
             influences = model.root.T @ model.root @ sample.design(model.products)
             variances = np.maximum(variances, influences**2 @ (sample.weights * self.errors**2))
         return np.asarray(model.mean**2 / variances)[1:]
+
+
+def _different(numbers: Floats) -> int:
+    return int((np.diff(np.sort(numbers), prepend=-np.inf) > _EXACT_ERROR / 10).sum())

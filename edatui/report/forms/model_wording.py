@@ -121,7 +121,12 @@ def interactions(found: Findings, history: History) -> Parts:
         return
     meaning = f"{noun_of(history).capitalize()}s interact if what one does depends on the others."
     if not (shown := found.interactions[:_MOST_INTERACTIONS]):
-        unseen = "" if found.exact else ", though weak ones may have gone unseen"
+        missed = (
+            "trials so much alike can miss even a strong one"
+            if found.crowded
+            else "they can miss a weak one"
+        )
+        unseen = "" if found.exact else f", though {missed}"
         yield f"{meaning} The trials show no such case{unseen}."
         return
     yield f"{meaning} Choose these together. The share is what they add to their separate effects."

@@ -14,9 +14,9 @@ _NAMED = 3
 def summary(found: Findings, history: History) -> Parts:
     yield _best(found, history)
     if found.changes and found.changed:
-        how = "as measured" if found.changed.measured else "by a prediction that is worth measuring"
+        how = "as measured" if found.changed.measured else "by a prediction: measure it to be sure"
         count = len(found.changes)
-        yield f"{counted(count, 'change')} to the baseline keep{'s' * (count == 1)} that gain, {how}."
+        yield f"That gain takes {counted(count, 'change')} to the baseline, {how}."
     yield from _model(found, history)
     if failed := found.failures.count:
         causes = found.failures.causes
@@ -58,6 +58,8 @@ def _model(found: Findings, history: History) -> Parts:
         lead = "As a hint only, the" if is_rough(found) else "The"
         shares = "shares" if len(named) > 1 else "share"
         yield f"{lead} largest {shares} of the variation: {', '.join(named)}."
+        if found.crowded:
+            yield "Most trials are much alike, so those shares are surest near the best."
     if found.interactions:
         names = " × ".join(shortened(name, NAME) for name in found.interactions[0].variables)
         if (count := len(found.interactions)) > 1:

@@ -44,7 +44,10 @@ def _run(history: History) -> Parts:
 def _changes(found: Findings, history: History) -> Parts:
     if not found.baseline:
         if found.best and history.result.space and history.result.stop != "open":
-            yield "There is no baseline. Give a run today's configuration as `initial` to have one."
+            yield (
+                "This run has no baseline. Give a run the configuration that you use today, with "
+                "--initial or initial=, and this says what to change in it."
+            )
         return
     if found.changes is None or not (found.changed and found.best):
         yield "There is nothing to compare, since the baseline or the best has no value."
