@@ -62,6 +62,8 @@ class Learner:
         self._tested: set[int] = set()
         #: How many fits it has made, and how much of the path is known to be right.
         self.fits = self.cleared = 0
+        #: The evaluations that went to finding the causes of failures.
+        self.spent_on_rules = 0
         self._overlong = self._missed_cut = 0
 
     def begin(self) -> Iterator[None]:
@@ -122,6 +124,7 @@ class Learner:
         return steps
 
     def _works(self, steps: Ints) -> bool:
+        self.spent_on_rules += 1
         return bool(abs(self._search.evaluate(self.string_at(steps))) < LARGEST_SCORE)
 
     def set_path(self, steps: Array, score: float | None = None) -> None:

@@ -15,9 +15,9 @@ from edatui.models.terms.link import LARGEST_SCORE
 
 #: The shares of positions that the random paths change, in turn. Large terms need dense paths, and
 #: terms that cancel show only on some.
-_PATH_DENSITIES = (0.9, 0.5, 0.7, 0.5, 0.3, 0.5)
+_PATH_DENSITIES = (0.97, 0.5, 0.9, 0.7, 0.5, 0.3)
 #: Paths in a row that teach nothing, after which the model is worth a long search.
-_SETTLED = 4
+_SETTLED = 12
 #: Search work for each evaluation: while the model changes, and once it has settled. A unit takes
 #: a few nanoseconds, so even the second adds little to a call of Python.
 _WORK_WHILE_LEARNING, _WORK_ONCE_SETTLED = 300, 10_000

@@ -26,6 +26,8 @@ MOST_BISECTIONS = 32
 #: In standard errors: a miss that starts a bisection, which noise alone hardly ever makes; and one
 #: that may carry it on and give a weight. The gap keeps a marginal term from being lost halfway.
 SURE_MISS, LIKELY_MISS = 4.5, 3.0
+# Why a set is tested: for no reason, by a guess, or because known terms all but imply it.
+UNFORESEEN, GUESSED, IMPLIED = range(3)
 #: A miss of which no one literal makes this share is a sum of small errors, and is no term.
 _LEAST_JUMP = 1 / 3
 #: Spare literals that a failed probe is tried with: in all, and while each of them fails too.
@@ -38,7 +40,7 @@ TESTING, BISECTING, NO_MISS, FOUND, ORDER_TOO_HIGH = range(5)
 #: traced. `tries` counts the stand-ins for a failed probe, `spare` and `swapped` are 1 while such a
 #: one is in use, and `passed` is the literal that a swap ruled out.
 BISECTION = np.dtype(
-    [(f, np.int64) for f in ("outcome", "size", "cut", "low", "high", "key", "kind")]
+    [(f, np.int64) for f in ("outcome", "size", "cut", "low", "high", "key", "kind", "prior")]
     + [(f, np.int64) for f in ("tries", "spare", "swapped", "passed")]
     + [(f, np.float64) for f in ("score", "jump", "low_miss", "high_miss")]
 )
@@ -190,7 +192,7 @@ def _advance(
     bisection: Record, miss: float, rounding: float, error: float, path: Array, kept: Array
 ) -> None:
     """Take a probe's miss, and choose the next probe or the outcome."""
-    missed = abs(miss) > rounding + SURE_MISS * error
+    missed = abs(miss) > rounding + (SURE_MISS, LIKELY_MISS, 0.0)[bisection.prior] * error
     if missed:
         bisection.jump = abs(miss)
     elif bisection.outcome == BISECTING:
@@ -343,12 +345,14 @@ def _weigh(model: TermModel, buffers: ProbeBuffers, term: Record) -> bool:
     literals, size = buffers.kept[MOST_BISECTIONS], term.end - term.start
     for i in range(size):
         literals[i] = model.members[term.start + i].literal
-    before, term.weight = term.weight, 0.0
+    before, was_sure, term.weight = term.weight, term.sure, 0.0
     expected, rounding, error = predict(model, buffers.path[0], 0, literals, size)
-    # A single literal is no guess among many, so even a slight weight is the best estimate.
-    if abs(term.score - expected) > rounding + LIKELY_MISS * error * (size > 1):
+    term.sure = abs(term.score - expected) > rounding + LIKELY_MISS * error
+    # A weight that smaller terms have explained away was never its own.
+    term.implied &= term.sure or not was_sure
+    if term.sure or (term.implied and abs(term.score - expected) > rounding):
         term.weight = term.score - expected
-    model.orders[size] += int(term.weight != 0) - int(before != 0)
+    model.orders[size] += int(term.sure) - int(was_sure)
     return bool(term.weight != before)
 
 
@@ -366,6 +370,7 @@ def fit_terms(model: TermModel, buffers: ProbeBuffers, count: int) -> int:
         if index == 0:
             return -1
         model.terms[index].score = bisection.score
+        model.terms[index].implied = bisection.size == 1 or bisection.prior == IMPLIED
         # Terms can cancel and so mislead a bisection. What it then finds is too large, and gets
         # the weight 0 here once the true terms within it are known.
         stale = _supersets(model, kept, bisection.size, buffers.stale)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edatui.algorithms.auto.probes import FOUND, MOST_BISECTIONS, TESTING, ProbeBuffers
+from edatui.algorithms.auto.probes import GUESSED, IMPLIED, MOST_BISECTIONS, TESTING, ProbeBuffers
 from edatui.core.arrays import Floats, Ints, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import MAX_ORDER, TermModel, find_term
@@ -18,7 +18,10 @@ from edatui.models.terms.model import MAX_ORDER, TermModel, find_term
 PAIR, FACE, SIBLING, SHIFTED, TRIANGLE, GROWN = range(6)
 #: A guess costs 1. These are the credit of a kind at first, for a right guess, and for any term.
 _FIRST_CREDIT, _REWARD, _ALLOWANCE = 6.0, 6.0, 1 / 32
+#: The most credit, so that a kind that has stopped paying is soon dropped.
 _MOST_CREDIT = 400.0
+#: With this credit, a set within or made of known terms counts as a term even if noise hides it.
+_TRUSTED_CREDIT = 12.0
 
 
 class Candidates(NamedTuple):
@@ -115,14 +118,13 @@ def guess(
     credit, place, count = candidates.credit, candidates.place, 0
     for number in range(judged):
         bisection = buffers.bisections[number]
-        credit[bisection.kind] = min(
-            credit[bisection.kind] + _REWARD * (bisection.outcome == FOUND), _MOST_CREDIT
-        )
+        is_right = model.terms[find_term(model, bisection.key)].sure
+        credit[bisection.kind] = min(credit[bisection.kind] + _REWARD * is_right, _MOST_CREDIT)
     while count < MOST_BISECTIONS and (place[1] or place[0] < model.state.count):
         if place[1] == 0:
             place[0] += 1
             term = model.terms[place[0]]
-            if term.end - term.start > 1 and term.weight != 0:
+            if term.end - term.start > 1 and term.sure:
                 for kind in range(credit.size):
                     credit[kind] += _ALLOWANCE * (credit[kind] < 1)
                 _list_candidates(model, candidates, term, alphabet)
@@ -134,12 +136,15 @@ def guess(
         size, key = _write_literals(
             model, model.terms[place[0]], candidate, alphabet, buffers.kept[count]
         )
-        known = size == 0 or buffers.memo[key & (buffers.memo.size - 1)].key == key
+        kind, is_measured = candidate[0], buffers.memo[key & (buffers.memo.size - 1)].key == key
+        is_implied = (kind <= FACE or kind >= GROWN) and credit[kind] >= _TRUSTED_CREDIT
+        known = size == 0 or (is_measured and not (is_implied and model.state.noise))
         for number in range(count):
             known |= buffers.bisections[number].key == key
         if not (known or find_term(model, key)):
             bisection.outcome, bisection.size, bisection.cut, bisection.low = TESTING, size, 0, -1
-            bisection.key, bisection.kind = key, candidate[0]
-            credit[candidate[0]] -= 1
+            bisection.key, bisection.kind = key, kind
+            bisection.prior = IMPLIED if is_implied else GUESSED
+            credit[kind] -= 1
             count += 1
     return count

@@ -10,7 +10,15 @@ from edatui.core.search import Search
 from edatui.models.terms.model import MOST_TERMS
 from edatui.models.terms.structure import structure_of
 
-_ALLOWED_EACH, _HOPELESS_DENSITY, _CREDIT = 25, 0.7, 1
+#: It does not lead where this share of the sampled pairs interact.
+_DENSEST_LED = 0.3
+#: P3 solves an easy problem in about two evaluations for each pair of literals. So the model may
+#: lead for this many, beyond one for each term, and for this many in all.
+_OVERHEAD_PER_PAIR, _SPENT_PER_PAIR = 0.5, 1.0
+#: Its overhead for each literal before its progress is judged: a trap's terms all come late.
+_FIRST_OVERHEAD = 6
+#: Under noise it may spend this many times as much, since the others suffer more.
+_NOISY_ALLOWANCE = 2
 #: Terms of this many literals or more are large.
 _LARGE_ORDER = 6
 #: Its evaluations for each one of P3's: where nearly all sets of positions interact; with many
@@ -51,13 +59,19 @@ class TermMethod(Method):
             return not self._unsuited
         if modeller.settled:
             return modeller.may_search or modeller.proposer.has_runners_up
-        learner, orders = modeller.learner, modeller.learner.model.orders
-        allowed = max(self._pairs / 2, _ALLOWED_EACH * literals)
-        if learner.calibration.density >= (0.4 if self._pairs > allowed else _HOPELESS_DENSITY):
+        return self._is_cheap(modeller)
+
+    def _is_cheap(self, modeller: Modeller) -> bool:
+        learner, literals = modeller.learner, self._literals
+        orders, spent = learner.model.orders, float(modeller.spent - learner.spent_on_rules)
+        if learner.calibration.density >= _DENSEST_LED:
             return False
+        if self.search.noisy:
+            spent /= _NOISY_ALLOWANCE
+        allowed = _OVERHEAD_PER_PAIR * self._pairs
         if orders[_LARGE_ORDER:].sum() > 4 + literals / 32:
-            return modeller.spent <= min(self._pairs / 2, 12 * literals)
-        if modeller.spent > max(self._pairs * literals / 100, 2 * allowed):
+            return spent <= min(allowed, 12 * literals)
+        if spent > self._pairs * max(literals / 100, _SPENT_PER_PAIR):
             return False
         # A term for an evaluation is as cheap as can be, so only the rest counts. Most terms are
         # pairs or larger, so that the cost grows at least with the square of the first path,
@@ -65,7 +79,9 @@ class TermMethod(Method):
         terms = orders[2:].sum()
         done = max(learner.cleared / self.search.n, 0.3 + terms / (8 * literals))
         done = 1 if modeller.has_seen_all else min(done, 1)
-        return bool(modeller.spent - terms <= max(allowed * done**2, 6 * literals))
+        return bool(
+            spent - terms <= max(allowed * done**2, min(_FIRST_OVERHEAD * literals, allowed))
+        )
 
     def share(self) -> float:
         modeller, literals = self._modeller, self._literals

@@ -24,9 +24,11 @@ ABSENT = 2**30
 LITERAL = np.dtype(
     [("key", np.int64)] + [(f, np.int32) for f in ("position", "symbol", "rank", "chain")]
 )
+#: Under noise a weight is `sure` if it stands out, and an `implied` term keeps even a slight one.
 TERM = np.dtype(
     [("key", np.int64), ("weight", np.float64), ("score", np.float64)]
-    + [(f, np.int32) for f in ("start", "end", "chain")],
+    + [(f, np.int32) for f in ("start", "end", "chain")]
+    + [(f, np.bool_) for f in ("sure", "implied")],
     align=True,
 )
 MEMBER = np.dtype([(f, np.int32) for f in ("literal", "term", "chain")])
@@ -44,7 +46,7 @@ class TermModel(NamedTuple):
     terms: Array
     members: Array
     buckets: Array
-    #: How many terms of each size have a weight.
+    #: How many terms of each size have a sure weight.
     orders: Ints
 
 
