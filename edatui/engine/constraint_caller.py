@@ -48,6 +48,9 @@ class ConstraintCaller:
             seen += Estimate.of(self._draws(string, seen.count))
         return seen.mean if seen.mean > 0 else seen.mean + seen.margin()
 
+    def holds(self, string: Array) -> bool:
+        return self.still_holds(string) if self.noisy else self.violation(string) <= 0
+
     def still_holds(self, string: Array) -> bool:
         """A fresh look at a string that may be reported: a search finds the few false verdicts."""
         if self.violation(string) > 0:

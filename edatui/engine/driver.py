@@ -7,6 +7,7 @@ import numpy as np
 
 from edatui.core.arrays import Floats, Strings
 from edatui.core.door import UNEVALUATED, Status, evaluate_rows
+from edatui.core.errors import PluginError
 from edatui.core.search import Search, SearchOver
 from edatui.core.trial_table import REPEAT
 from edatui.core.trials import Trials
@@ -112,7 +113,19 @@ class Driver:
         evaluator.end_if_spent()
         if evaluator.status == Status.RUNNING:
             seen = trials if plan.costly else None
-            self._take_steps(plan.search(self._door, starting, seen, self._dispatcher(trials)))
+            search = plan.search(self._door, starting, seen, self._dispatcher(trials))
+            self._noise.resampler.favourite = lambda: self._feasible_favourite(search)
+            self._take_steps(search)
+
+    def _feasible_favourite(self, search: Search) -> Strings | None:
+        """It is measured past the evaluator, so it has to pass the same checks here."""
+        if search.favourite is None:
+            return None
+        string = search.as_strings(search.favourite)
+        if string.ndim > 1 or ((string < 0) | (string >= search.alphabet)).any():
+            raise PluginError(f"the favourite must be one string of the space, not {string}")
+        string = search.layout.canonical(string)
+        return string if not self._constraint or self._constraint.holds(string) else None
 
     def _dispatcher(self, trials: Trials) -> Dispatcher | None:
         options = self._plan.options

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from edatui.core.arrays import Array, Floats
+from edatui.core.arrays import Array, Floats, Strings
 from edatui.core.door import Status
 from edatui.core.trial_table import FINAL, REPEAT
 from edatui.engine.estimate import Estimate
@@ -23,6 +23,8 @@ _GROWTH = 1 / 3
 _TARGET_DRAWS = 20
 #: The chance that one review takes a string that is no better for better than the user's own.
 _BASELINE_DOUBT = 0.01
+#: Likewise for the algorithm's favourite. It rests on all values, but its model may be wrong.
+_FAVOURITE_DOUBT = 0.05
 #: A race scales its scores down, and gives a failure and an infinity this size, so that its
 #: _MOST_DRAWS add up without overflow.
 _SCALE, _EXTREME = 1024, 1e305
@@ -43,6 +45,9 @@ class NoiseResampler:
         self.held: tuple[Scored, Estimate] | None = None
         #: The user's strings, until one is shown to be beaten.
         self._baselines: list[Scored] = []
+        #: Gives the string that the algorithm believes best; and one that was beaten for good.
+        self.favourite: Callable[[], Strings | None] = lambda: None
+        self._beaten: Scored | None = None
         self._began_at = self._reviewed_at = 0
         #: The count at which another string last had a better mean than `_gained`, and that one.
         self.gain_at = 0
@@ -63,6 +68,7 @@ class NoiseResampler:
     def begin(self, evaluations: int) -> None:
         self.held, self._began_at, self._reviewed_at = None, evaluations, evaluations
         self._baselines, self.gain_at, self._gained = [], evaluations, None
+        self.favourite, self._beaten = lambda: None, None
 
     def protect(self, strings: Array, scores: Floats) -> None:
         """Take the user's initial strings, which are given up only for one that is shown better."""
@@ -120,30 +126,42 @@ class NoiseResampler:
 
     def _review(self, draws: int) -> None:
         end = self._evaluator.evaluations + draws
+        best, seen = self.held or (None, Estimate())
 
         def left() -> int:
             return end - self._evaluator.evaluations
 
-        best, seen = self.held or (None, Estimate())
+        def measured(one: Scored, count: int) -> tuple[Scored, Estimate]:
+            fresh = self._measure(one, count)
+            return one, _renewed(seen, fresh) if one is best else fresh
+
         if self._baselines and best is None:
             best = self._race(self._baselines, draws // 4)
-        lucky = [one for one in self._evaluator.top.ranked() if one.feasible]
-        rivals = [one for one in lucky if best is None or (one.string != best.string).any()]
-        if draws < 1 or not (best or rivals):
+        favourite = self._unbeaten_favourite(best)
+        field = _distinct([best, favourite, *self._evaluator.top.ranked()])
+        if draws < 1 or not field:
             return
-        if best and rivals and self._baselines and left() >= _FEWEST_DRAWS:
-            winner = self._race(rivals, left() // 3)
-            seen = _renewed(seen, self._measure(best, left() // 2))
-            fresh = self._measure(winner, left())
-            if fresh.exceeds(seen, _BASELINE_DOUBT):
-                best, seen, self._baselines = winner, fresh, []
+        defender = best if self._baselines else favourite
+        if defender and len(field) > 1 and left() >= _FEWEST_DRAWS:
+            rival = self._race([one for one in field if one is not defender], left() // 3)
+            kept, other = measured(defender, left() // 2), measured(rival, left())
+            doubt = _BASELINE_DOUBT if self._baselines else _FAVOURITE_DOUBT
+            if other[1].exceeds(kept[1], doubt) or (defender is favourite and not kept[1].count):
+                self._beaten = defender if other[1].exceeds(kept[1]) else None
+                kept, self._baselines = other, []
         else:
-            winner = self._race([best, *rivals] if best else rivals, left() // 2)
-            fresh = self._measure(winner, left())
-            if fresh.count or best is None:
-                best, seen = winner, _renewed(seen, fresh) if winner is best else fresh
-        self._hold(best, seen)
+            winner = self._race(field, left() // 2)
+            kept = measured(winner, left())
+        self._hold(*(kept if kept[1].count or best is None else (best, seen)))
         self._reviewed_at = self._evaluator.evaluations
+
+    def _unbeaten_favourite(self, best: Scored | None) -> Scored | None:
+        string = self.favourite()
+        if string is None or (self._beaten and (self._beaten.string == string).all()):
+            return None
+        if best and (best.string == string).all():
+            return best
+        return Scored(0.0, 0.0, self._evaluator.evaluations, string.astype(np.int64))
 
     def _hold(self, string: Scored, seen: Estimate) -> None:
         if seen.count:
@@ -181,6 +199,15 @@ class NoiseResampler:
         strings = np.repeat(np.array([one.string for one in field], np.int8), each, axis=0)
         scores = self._sign * self._caller.repeat(strings, self._method)
         return np.where(scores > -np.inf, scores, np.nan).reshape(len(field), each)
+
+
+def _distinct(candidates: list[Scored | None]) -> list[Scored]:
+    """The feasible ones, and each string only where it first stands."""
+    first: dict[bytes, Scored] = {}
+    for one in candidates:
+        if one and one.feasible:
+            first.setdefault(one.string.astype(np.int8).tobytes(), one)
+    return list(first.values())
 
 
 def _renewed(earlier: Estimate, fresh: Estimate) -> Estimate:

@@ -11,6 +11,7 @@ from edatui.algorithms.auto.first_climb import ClimbMethod
 from edatui.algorithms.auto.method import Method
 from edatui.algorithms.auto.p3_method import P3Method
 from edatui.algorithms.auto.portfolio import Portfolio
+from edatui.algorithms.auto.regression_method import RegressionMethod
 from edatui.algorithms.auto.surrogate_method import SurrogateMethod
 from edatui.algorithms.auto.term_method import TermMethod
 from edatui.algorithms.surrogate import Surrogate
@@ -27,6 +28,7 @@ METHODS: tuple[type[Method], ...] = (
     ClimbMethod,
     ConstraintMethod,
     TermMethod,
+    RegressionMethod,
     Annealer,
     P3Method,
 )

@@ -82,6 +82,7 @@ class Portfolio:
         facts = dict(view.facts or {})
         if structure := next(filter(None, (m.structure() for m in self.methods)), None):
             view.groups, view.edges = structure.groups, structure.edges
+            view.linkage_sought = True
             facts |= structure.facts
         # With no groups given, they would be read off the tree, however few its strings.
         if not view.groups:
@@ -93,6 +94,8 @@ class Portfolio:
     def _view_of_records(self) -> View:
         strings = np.array(self._shared.incumbent.strings)
         if not len(strings):
-            return View(uniform_frequencies(self._search.alphabet))
+            return View(uniform_frequencies(self._search.alphabet), linkage_sought=False)
         shares = weighted_frequencies(strings, np.ones(len(strings)), self._search.symbols)
-        return View(shares, source="kept strings", groups=[], population=strings)
+        return View(
+            shares, source="kept strings", groups=[], population=strings, linkage_sought=False
+        )

@@ -1,5 +1,7 @@
 """A sparse regression on terms, which finds its terms as it goes."""
 
+import itertools
+
 import numpy as np
 from scipy import linalg, sparse
 
@@ -57,12 +59,29 @@ class TermRegression:
         """The standard deviation of what the terms do not explain: noise, and unknown terms."""
         return float(self._unit * np.sqrt(self._variance))
 
+    @property
+    def term_count(self) -> int:
+        return len(self._terms)
+
     def scopes(self, margin: float = 0.0) -> list[Ints]:
         """The positions of each larger term that gains this much more than its penalty."""
         pivoting, costs = self._dropping()
         sure = pivoting.changes() / self._variance - costs >= margin
         positions = self._literals.positions[self._terms[self._singles :][sure]]
         return [row[row < self._literals.alphabet.size] for row in positions]
+
+    def structure(self, margin: float) -> tuple[list[Ints], Ints]:
+        """Those scopes, but for the ones inside a larger one; and their pairs."""
+        scopes = sorted({tuple(scope.tolist()) for scope in self.scopes(margin)})
+        inner = {
+            part
+            for scope in scopes
+            for size in range(2, len(scope))
+            for part in itertools.combinations(scope, size)
+        }
+        pairs = sorted({pair for scope in scopes for pair in itertools.combinations(scope, 2)})
+        groups = [np.array(scope) for scope in scopes if scope not in inner]
+        return groups, np.array(pairs, np.int64).reshape(-1, 2)
 
     def fit(
         self, strings: Strings, scores: Floats, rounds: int = _ROUNDS, noise: float = 0.0
