@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from edatui.algorithms.initial import best_apart
+from edatui.algorithms.later_sweeps import LaterSweeps
 from edatui.core.arrays import Floats, Ints, Record, Strings
 from edatui.core.door import UNEVALUATED
 from edatui.core.view import View
@@ -87,6 +88,8 @@ class Pyramid:
         self.on_climbed: Callable[[Strings, float], None] | None = None
         #: If set, is told of each string that has been through all levels, and its score.
         self.on_ascended: Callable[[Strings, float], None] | None = None
+        #: If set, may end a climb after one sweep, short of a local optimum.
+        self.later_sweeps: LaterSweeps | None = None
         self.restarts = 0
         self._door, self._alphabet, self._rng, self._dice = door, alphabet, rng, new_dice(rng)
         self._starts = plane_starts(alphabet)
@@ -167,7 +170,15 @@ class Pyramid:
             self.on_ascended(string, score)
 
     def _climb(self, string: Strings, score: float) -> Pauses[float]:
-        self._climber.begin(string[None], score)
+        score = yield from self._sweep(string, score, once=self.later_sweeps is not None)
+        if self.later_sweeps and self.later_sweeps.are_due(before := score):
+            score = yield from self._sweep(string, score, once=False)
+            self.later_sweeps.note(before, score)
+        return score
+
+    def _sweep(self, string: Strings, score: float, once: bool) -> Pauses[float]:
+        """Try each position once, or else until none gains."""
+        self._climber.begin(string[None], score, once)
         while not self._climber.climb(self._until):
             yield string
         return float(self._climber.scores[0])

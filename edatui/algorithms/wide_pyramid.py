@@ -59,7 +59,7 @@ class WidePyramid(Pyramid):
         recalled[key] = score
         return score
 
-    def _climb(self, string: Strings, score: float) -> Pauses[float]:
+    def _sweep(self, string: Strings, score: float, once: bool) -> Pauses[float]:
         if score == UNEVALUATED or self._search.noisy:
             score = yield string
         left, order = string.size, itertools.cycle(self._rng.permutation(string.size).tolist())
@@ -69,7 +69,7 @@ class WidePyramid(Pyramid):
             for symbol in range(self._alphabet[position]):
                 string[position] = symbol
                 if symbol != first and (tried := (yield from self._score(string))) > score:
-                    best, score, left = symbol, tried, string.size
+                    best, score, left = symbol, tried, left if once else string.size
             string[position], left = best, left - 1
         return score
 

@@ -9,8 +9,9 @@ from edatui.numerics.dice import below, shuffle
 from edatui.numerics.memo import evaluate_once, follow, mark_shift, new_memo
 
 #: The string being climbed, the place in the order of positions, and how many more positions must
-#: fail to improve it before it is a local optimum (0 before it is begun).
-_PROGRESS = np.dtype([(field, np.int64) for field in ("row", "place", "left")])
+#: fail to improve it before it is a local optimum (0 before it is begun). With `one_sweep`,
+#: a gain does not start that count again.
+_PROGRESS = np.dtype([(field, np.int64) for field in ("row", "place", "left", "one_sweep")])
 
 
 @inline_kernel
@@ -64,7 +65,8 @@ def _climb(
         position = order[progress.place]
         reached = _improve_position(door, dice, memo, string, score, position, alphabet[position])
         scores[progress.row] = reached
-        progress.left = (order.size if reached > score else progress.left) - 1
+        again = reached > score and not progress.one_sweep
+        progress.left = (order.size if again else progress.left) - 1
         progress.place = progress.place + 1 if progress.place + 1 < order.size else 0
         progress.row += progress.left == 0
     return bool(progress.row == len(strings))
@@ -85,12 +87,15 @@ class Climber:
         """How many of the strings are local optima by now."""
         return int(self._progress["row"])
 
-    def begin(self, strings: Strings, score: float | Floats = UNEVALUATED) -> None:
+    def begin(
+        self, strings: Strings, score: float | Floats = UNEVALUATED, one_sweep: bool = False
+    ) -> None:
         """Take on these rows. A given score is not measured again, unless it may be luck."""
         if self._door["noisy"]:
             score = UNEVALUATED
         self.strings, self.scores = strings, np.full(len(strings), score)
         self._progress["row"] = self._progress["left"] = 0
+        self._progress["one_sweep"] = one_sweep
 
     def climb(self, until: int) -> bool:
         """Go on until the door has counted `until` evaluations. True once all are finished."""

@@ -7,6 +7,7 @@ import numpy as np
 from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.linked_optima import LinkedOptima
 from edatui.algorithms.auto.method import Method, Shared
+from edatui.algorithms.later_sweeps import LaterSweeps
 from edatui.algorithms.pyramid import Pyramid
 from edatui.algorithms.wide_pyramid import WidePyramid
 from edatui.core.arrays import Strings
@@ -49,6 +50,7 @@ class P3Method(Method):
         wide = search.width > 1
         pyramid = WidePyramid(search) if wide else Pyramid(search.door, search.alphabet, search.rng)
         pyramid.on_climbed, pyramid.on_ascended = self._note_climb, self._note_ascent
+        pyramid.later_sweeps = LaterSweeps()
         # The incumbent stands for the best start.
         pyramid.start_from(*self.incumbent.starts, skip_best=True)
         return pyramid
