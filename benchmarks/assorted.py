@@ -90,6 +90,18 @@ def longest_load(x, data):
     return -loads.max()
 
 
+@edatui.kernel
+def true_clauses(x, data):
+    """A clause is two masks, of its positive and its negative literals."""
+    bits = 0
+    for position in range(x.size):
+        bits |= np.int64(x[position]) << position
+    total = 0
+    for clause in range(data[0].size):
+        total += (bits & data[0][clause]) | (~bits & data[1][clause]) != 0
+    return float(total)
+
+
 def built_in(spec: str) -> Maker:
     def make(rng: np.random.Generator) -> edatui.Objective:
         whole = f"{spec},shuffle=true,instance={rng.integers(10**6)}"
@@ -143,6 +155,15 @@ def colouring(rng: np.random.Generator) -> edatui.Objective:
     return edatui.Objective(clashes, 50, alphabet=4, data=(np.ascontiguousarray(edges),))
 
 
+def long_clauses(rng: np.random.Generator) -> edatui.Objective:
+    """Like the DIMACS family jnh: each variable is in each clause with the same chance."""
+    chosen = rng.random((1000, 60)) < 5 / 60
+    chosen = chosen[chosen.sum(axis=1) > 1][:510]
+    positive, places = rng.random(chosen.shape) < 0.5, 1 << np.arange(60)
+    masks = (chosen & positive) @ places, (chosen & ~positive) @ places
+    return edatui.Objective(true_clauses, 60, data=masks)
+
+
 ASSORTED: dict[str, Maker] = {
     "dense-qubo-70": qubo(70, 1.0),
     "sparse-qubo-150": qubo(150, 0.05),
@@ -155,6 +176,7 @@ ASSORTED: dict[str, Maker] = {
     "makespan-30": lambda rng: edatui.Objective(
         longest_load, 30, alphabet=4, data=(rng.uniform(1, 3, (30, 4)),)
     ),
+    "long-clauses-60": long_clauses,
     "royal-road-96": road(96, 6, False),
     "staircase-60": road(60, 3, True),
     "terraced-slope-80": slope(lambda distances, rng: -np.ceil(distances / 3)),

@@ -4,6 +4,7 @@ Temperatures are set by the share of losing moves that should pass, so the objec
 not matter.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -133,30 +134,40 @@ def temperature_for(losses: Floats, share: float) -> float:
 
 
 class Annealer(Method):
-    """Heats and cools the best string, each time for longer and from higher."""
+    """Heats and cools its own best string, each time for longer and from higher.
+
+    It takes no other method's records, so that its score shows how well it suits the objective.
+    """
 
     name = "annealing"
     phase = "annealing"
 
     def __init__(self, shared: Shared) -> None:
         super().__init__(shared)
-        self._turns = self._anneal()
-        #: The evaluation count when the methods began to share, and whether another has won since.
-        self._began_at, self._outdone = 0, False
+        self._turns, self._state = self._anneal(), new_record(_STATE)[0]
+        self._state["best_score"] = -np.inf
+        self._sweep = int((self.search.alphabet - 1).sum())
+        #: The evaluation count when the methods began to share.
+        self._began_at = 0
+        #: The records since then that beat its best: what the others had spent, and the score.
+        self._beaten_by: deque[tuple[int, float]] = deque()
 
     def share(self) -> float:
-        """More than a little only while it is the one that sets records."""
+        """It grows with the run, and falls where the others beat its best with less spending."""
         if self.search.noisy:
             return tuning.NOISY_ANNEALING_SHARE
-        evaluations, winner = self.search.evaluations, self.shared.winner
-        self._began_at = self._began_at or evaluations
-        if winner and winner is not self and winner.won_at > self._began_at:
-            self._outdone = True
-        elif max(self.won_at, self._began_at) > evaluations / 2:
-            if not self.shared.dense:
-                return tuning.SPARSE_SHARE
-            return tuning.LEADING_ANNEALING_SHARE if self._outdone else tuning.ONLY_WINNER_SHARE
-        return tuning.ANNEALING_SHARE
+        self._began_at = self._began_at or self.search.evaluations
+        shared, beaten_by = self.search.evaluations - self._began_at, self._beaten_by
+        if not beaten_by or self.incumbent.score > beaten_by[-1][1]:
+            beaten_by.append((shared - self.spent, self.incumbent.score))
+        while beaten_by and beaten_by[0][1] <= self._state["best_score"]:
+            beaten_by.popleft()
+        ramp = tuning.DENSE_RAMP_SWEEPS if self.shared.dense else tuning.RAMP_SWEEPS
+        share = min(shared / max(ramp * self._sweep, 1), tuning.MOST_ANNEALING_SHARE)
+        if beaten_by:
+            pace = beaten_by[0][0] / (self.spent + 1)
+            share = min(share, tuning.EVEN_PACE_SHARE * pace**2)
+        return tuning.LEAST_ANNEALING_SHARE + share
 
     def advance(self) -> None:
         next(self._turns)
@@ -168,20 +179,19 @@ class Annealer(Method):
         search, incumbent, dice = self.search, self.incumbent, new_dice(self.search.rng)
         order, steps = np.flatnonzero(search.alphabet > 1), np.ones(search.n, np.int64)
         string, best = np.zeros((2, search.n), np.int8)
-        state, losses = new_record(_STATE)[0], np.zeros(tuning.KEPT_LOSSES)
+        state, losses = self._state, np.zeros(tuning.KEPT_LOSSES)
         chain = MarkovChain(state, new_memo(), search.alphabet, order, steps, string, best, losses)
-        state["best_score"] = -np.inf
-        sweep, sweeps = int((search.alphabet - 1).sum()), tuning.FIRST_SWEEPS
+        state["losses"], sweeps = 0, tuning.FIRST_SWEEPS
         coldest = min(tuning.LAST_LOSSES_PER_SWEEP / order.size, tuning.HOTTEST / tuning.STAGES)
         while True:
             search.rng.shuffle(order)
-            if search.noisy or incumbent.score > state["best_score"]:
+            if search.noisy or state["best_score"] < FEASIBLE_FLOOR:
                 best[:], state["best_score"] = incumbent.best, incumbent.score
             string[:], state["score"] = best, state["best_score"]
             hottest = min(tuning.HOTTEST, sweeps * tuning.HEAT_PER_SWEEP)
             for share in np.geomspace(hottest, coldest, tuning.STAGES):
                 state["temperature"] = temperature_for(losses[: state["losses"]], share)
-                moves = int(sweeps * sweep / tuning.STAGES) + 1
+                moves = int(sweeps * self._sweep / tuning.STAGES) + 1
                 while moves:
                     moves -= self._take_turn(chain, dice, moves)
                     yield

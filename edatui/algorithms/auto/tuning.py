@@ -43,9 +43,14 @@ TIE_WIDTH = 4.0
 
 # Annealing
 
-#: Its evaluations for each of P3's: as a rule; while it has set the latest record; and while no
-#: other method has set one since the methods began to share.
-ANNEALING_SHARE, LEADING_ANNEALING_SHARE, ONLY_WINNER_SHARE = 0.08, 0.4, 2.0
+#: Its evaluations for each of P3's: enough to come back from a bad start, and few enough that P3
+#: can still find what annealing cannot.
+LEAST_ANNEALING_SHARE, MOST_ANNEALING_SHARE = 0.02, 3.0
+#: Its share grows by 1 in this many sweeps, so that P3 first gets the time for an easy problem;
+#: sooner where most pairs interact, which leaves P3 few groups to mix.
+RAMP_SWEEPS, DENSE_RAMP_SWEEPS = 60, 20
+#: Its share once it has spent as much as the others needed to beat it. It falls with the square.
+EVEN_PACE_SHARE = 0.1
 #: A cycle has this many temperatures. The first one lasts this many sweeps, and each is this much
 #: longer than the last, since the length that a problem needs is unknown.
 STAGES, FIRST_SWEEPS, CYCLE_GROWTH = 8, 4.0, 1.4
@@ -60,8 +65,6 @@ KEPT_LOSSES = 128
 TIE_CHANCE = 0.9
 #: Repeats are free, so a turn is also limited in moves, to about a millisecond of them.
 MOST_TURN_MOVES = 2**14
-#: Its share while it sets records where few pairs interact, which suits P3's mixing better.
-SPARSE_SHARE = 0.2
 #: Its share under noise, where it cannot tell a gain from luck.
 NOISY_ANNEALING_SHARE = 0.01
 
