@@ -8,17 +8,18 @@ from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.space.space import Space
 from edatui.core.text import shortened
 from edatui.numerics.blas import one_blas_thread
-from edatui.report.decomposition import Decomposition
-from edatui.report.factors import Factor, Naming
-from edatui.report.fitting import Doubt, Fitted, fit_trials
 from edatui.report.interactions import DECIMALS, Interaction, interactions_of
+from edatui.report.model.decomposition import Decomposition
+from edatui.report.model.factors import Factor, Naming
+from edatui.report.model.fitting import Doubt, Fitted, fit_trials
 
 #: The quantiles that make a 90% interval, and the standard errors that do.
 _QUANTILES, Z_90 = (0.05, 0.95), 1.645
 #: A scale's effect is given at no more than this many of its values.
 _MOST_POINTS = 16
-#: The trials are said to crowd from this `Sample.crowding` on.
-_CROWDED = 0.1
+#: From the first `Sample.crowding` on the trials are said to favour a part of the region, and
+#: from the second they tell only of that part. A climb's trials reach 0.7.
+_UNEVEN, _CROWDED = 0.1, 0.45
 #: A factor may have no share at all, unless its effects' squares are this many times their errors'.
 _CLEAR = 2.7
 
@@ -30,6 +31,7 @@ class Effect:
     label: str
     change: float
     error: float
+    #: The different configurations that have it or, along a scale, a value nearest to it.
     trials: int
 
 
@@ -54,7 +56,7 @@ class Analysis:
     fit: float | None
     #: Whether the model is a sum that gives every value exactly.
     exact: bool = False
-    #: Whether the trials are so much alike that the model has to guess at most of the region.
+    #: Whether the trials are so much alike that the shares hold only near them.
     crowded: bool = False
     #: How many different configurations the model was given.
     configurations: int
@@ -102,14 +104,16 @@ def _region(fitted: Fitted, naming: Naming, crowded: bool) -> str:
     varied = fitted.sample.factors.varied
     narrowed = (f.index for f in varied.values() if f.span < naming.layout.sizes[f.index])
     text = "Shares and effects are averages over all configurations, not only the good ones"
-    if names := list(map(naming.name, narrowed)):
-        text += (
-            f", leaving out the settings that were never tried of {shortened(', '.join(names), 80)}"
-        )
     if crowded:
-        text += (
-            ". But most trials are much alike, and the model has to guess what holds far from them"
+        text = (
+            "Most trials are slight variants of one configuration, so the figures hold only near "
+            "it, with each setting of a variable counted equally. A variable that matters only "
+            "elsewhere goes unseen"
         )
+    elif fitted.sample.crowding > _UNEVEN and not fitted.ensemble.is_exact:
+        text += ". The trials favour some settings, so the model is less sure of the others"
+    if names := shortened(", ".join(map(naming.name, narrowed)), 80):
+        text += f". The figures leave out the settings of {names} that were never tried"
     if fitted.cut:
         low, high = fitted.cut
         text += f". As extreme values hid the rest, all were held between {low:.4g} and {high:.4g}"
@@ -134,7 +138,7 @@ def _factor_share(
         Effect,
         naming.labels(factor, points),
         (fitted.unit * means).tolist(),
-        (fitted.unit * errors).tolist(),
+        (fitted.unit * np.hypot(errors, parts.spread * means)).tolist(),
         np.bincount(nearest, minlength=len(points)).tolist(),
     )
     return FactorShare(

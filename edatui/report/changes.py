@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from edatui.core.arrays import Array, Bools, Ints
-from edatui.report.fitting import Fitted
 from edatui.report.history import History
+from edatui.report.model.fitting import Fitted
 
 #: The share of the gain that may be given up.
 TOLERANCE = 0.02

@@ -7,8 +7,8 @@ from typing import Any
 from edatui.report.analysis import Analysis, analysis_of
 from edatui.report.changes import Point, fewest_changes
 from edatui.report.costs import Failures, Time, failures_of, time_of
-from edatui.report.fitting import Doubt, Fitted
 from edatui.report.history import History
+from edatui.report.model.fitting import Doubt, Fitted
 from edatui.report.outlook import Outlook, outlook_of
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from edatui.report.decomposition import Decomposition, Term
-from edatui.report.factors import Naming
-from edatui.report.fitting import Fitted
+from edatui.report.model.decomposition import Decomposition, Term
+from edatui.report.model.factors import Naming
+from edatui.report.model.fitting import Fitted
 
 #: A term counts towards one of more factors, unless it is this many times as large.
 _APART = 4.0

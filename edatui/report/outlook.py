@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edatui.report.fitting import FEWEST_CONFIGURATIONS, Fitted
 from edatui.report.history import History
-from edatui.report.regression import some_rows
+from edatui.report.model.fitting import FEWEST_CONFIGURATIONS, Fitted
+from edatui.report.model.regression import some_rows
 
 #: The trials that count as recent, and the share of all gain that they must bring, to pay.
 _RECENT, _PAYING = 1 / 3, 0.01

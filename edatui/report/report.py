@@ -5,13 +5,15 @@ import importlib.util
 import json
 from dataclasses import dataclass
 
+import numpy as np
+
 from edatui.core.errors import InputError
 from edatui.core.result import strict
 from edatui.report.findings import Findings, findings_of
-from edatui.report.fitting import Fitted, fit_trials
 from edatui.report.forms.terminal import as_text
 from edatui.report.forms.wording import sections_of
 from edatui.report.history import History
+from edatui.report.model.fitting import Fitted, fit_trials
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -60,13 +62,15 @@ def report_of(history: History) -> Report:
         raise InputError(f"there are no trials to report on: {_why_none(history)}")
     model = fit_trials(history.trials.strings, history.values, history.naming.layout)
     fitted = model if isinstance(model, Fitted) else None
-    return Report(**vars(findings_of(history, model)), _history=history, _fitted=fitted)
+    # The difference of two huge values is rightly infinite.
+    with np.errstate(over="ignore", invalid="ignore"):
+        return Report(**vars(findings_of(history, model)), _history=history, _fitted=fitted)
 
 
 def _why_none(history: History) -> str:
     if history.result.evaluations and not len(history.result.trials):
         return "a run keeps none of a built-in problem or a compiled function"
-    return "none has finished yet"
+    return "no evaluation has finished"
 
 
 def can_plot() -> bool:

@@ -8,9 +8,9 @@ import pytest
 import edatui
 from benchmarks.honesty import MIXED, covered, exact_shares, random_table
 from edatui.report.analysis import analyse
-from edatui.report.factors import Factors
-from edatui.report.process import Kernel, Process
-from edatui.report.regression import CONSTANT_VARIANCE, Sample, columns
+from edatui.report.model.factors import Factors
+from edatui.report.model.process import Kernel, Process
+from edatui.report.model.regression import CONSTANT_VARIANCE, Sample, columns
 
 
 def analysed(function, variables, count, seed=1, noise=0.0):
@@ -131,7 +131,8 @@ def small():
 
 
 def test_the_process_is_a_regression_on_all_products(small):
-    process = Process(Kernel(small.factors), small)
+    kernel = Kernel(small.factors)
+    process = Process(kernel, small, kernel.fit(small))
     owners = small.factors.owner
     groups = ([0, *np.flatnonzero(owners == factor)] for factor in range(3))
     every = {tuple(filter(None, product)) for product in itertools.product(*groups)} - {()}

@@ -129,7 +129,7 @@ def test_a_session_of_format_1_has_a_report(tmp_path):
 def test_a_run_without_trials_says_why():
     with pytest.raises(edatui.InputError, match=r"no trials .* built-in problem"):
         edatui.run("onemax:n=8", algorithm="random", budget=10, seed=1).report()
-    with pytest.raises(edatui.InputError, match=r"no trials .* none has finished"):
+    with pytest.raises(edatui.InputError, match=r"no trials .* no evaluation has finished"):
         edatui.Optimizer(SWITCHES, sense="max").result.report()
 
 

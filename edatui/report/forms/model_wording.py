@@ -1,6 +1,7 @@
 """What the model shows, in words and tables."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,9 +42,10 @@ def importance(found: Findings, history: History) -> Parts:
     if found.doubt:
         yield f"Nothing can be said of {noun}s or interactions, because {found.doubt}."
         return
+    odds = "" if found.crowded else " The true share should lie in its likely range 9 times in 10."
     yield (
-        f"A {noun}'s share is how much of the variation in the value is due to it. The true share "
-        "should lie in the likely range 9 times in 10; a range from 0 means that it may not matter."
+        f"A {noun}'s share is how much of the variation in the value is due to it"
+        f"{', near the trials' * found.crowded}.{odds} A range from 0 means that it may not matter."
     )
     # A few more than matter, to show that they do not.
     count = sum(factor.share >= _LEAST_SHARE for factor in found.factors)
@@ -100,7 +102,7 @@ def effects(found: Findings, history: History) -> Parts:
             name, label = "" if place else factor.name, shortened(effect.label, NAME)
             cells = [change, "" if low == high else f"{low} to {high}", f"{effect.trials:,}"]
             rows.append([shortened(name, NAME), label, *cells])
-    header = [noun_of(history).capitalize(), "Setting", "Effect", "Likely range", "Trials"]
+    header = [noun_of(history).capitalize(), "Setting", "Effect", "Likely range", "Tried"]
     yield Table(rows, header, numeric=(2, 3, 4), folded="The same in numbers")
 
 
@@ -112,7 +114,10 @@ def _telling(factor: FactorShare) -> list[Effect]:
         return every
     if factor.ordered:
         spread = np.linspace(0, len(every) - 1, _MOST_VALUES - 1).round().astype(int).tolist()
-        return [every[at] for at in sorted({order[0], order[-1], *spread})]
+        kept = np.unique([order[0], order[-1], *spread])
+        nearest = np.searchsorted((kept[1:] + kept[:-1]) / 2, np.arange(len(every)))
+        counts = np.bincount(nearest, [effect.trials for effect in every])
+        return [replace(every[at], trials=int(n)) for at, n in zip(kept, counts, strict=True)]
     return [every[at] for at in order[: _MOST_VALUES // 2] + order[-_MOST_VALUES // 2 :]]
 
 
@@ -122,7 +127,7 @@ def interactions(found: Findings, history: History) -> Parts:
     meaning = f"{noun_of(history).capitalize()}s interact if what one does depends on the others."
     if not (shown := found.interactions[:_MOST_INTERACTIONS]):
         missed = (
-            "trials so much alike can miss even a strong one"
+            "they are too much alike to rule one out"
             if found.crowded
             else "they can miss a weak one"
         )

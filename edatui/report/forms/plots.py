@@ -17,11 +17,11 @@ from edatui.core.arrays import Floats
 from edatui.core.text import printable, shortened
 from edatui.report.analysis import Z_90, FactorShare
 from edatui.report.findings import Findings
-from edatui.report.fitting import Fitted
 from edatui.report.forms.model_wording import NAME, shown_effects
 from edatui.report.history import History
 from edatui.report.interactions import Interaction
-from edatui.report.regression import some_rows
+from edatui.report.model.fitting import Fitted
+from edatui.report.model.regression import some_rows
 
 # Okabe and Ito's colours, which all eyes tell apart.
 _GOOD, _BAD, _PLAIN = "#0072b2", "#d55e00", "#8a939c"
@@ -43,13 +43,16 @@ _STYLE = {
 _MOST_POINTS = 1500
 #: The most values of one choice that are drawn, interactions drawn, and characters of a label.
 _MOST_CHOICES, _MOST_PAIRS, _LABEL = 8, 3, 16
+#: The characters that fit along a small plot.
+_AXIS_CHARACTERS = 32
 #: In inches: a plot's size, and the room for a character, for numbers at its left and below it.
 _WIDE, _SMALL, _CHARACTER, _LEFT, _BELOW = (9.0, 2.8), (3.0, 1.9), 0.075, 0.7, 0.45
 #: A value is left off the plot if it is this many times further out than most.
 _FAR = 4.0
 #: matplotlib cannot place ticks on a range that overflows.
 _LARGEST = 1e300
-_CHECK = "The nearer the line, the better the model"
+_CHECK = "A good model keeps to the line"
+_LONG_NUMBER = re.compile(r"^-?\d+\.\d{4,}(e[-+]\d+)?$")
 
 
 @dataclass(frozen=True)
@@ -198,9 +201,9 @@ def _draw_effect(factor: FactorShare, reach: float, sign: float, axes: Axes) -> 
 
 def _label_columns(axes: Axes, labels: list[str]) -> None:
     """As many as there is room for."""
-    texts = list(map(_label, labels))
-    count = min(len(texts), max(26 // (max(map(len, texts)) + 2), 2))
-    places = range(0, len(texts), -(-(len(texts) - 1) // (count - 1)))
+    texts = [_label(_LONG_NUMBER.sub(lambda m: f"{float(m[0]):.3g}", text)) for text in labels]
+    count = min(len(texts), max(_AXIS_CHARACTERS // (max(map(len, texts)) + 2), 2))
+    places = np.linspace(0, len(texts) - 1, count).round().astype(int)
     axes.set_xticks(places, [texts[at] for at in places])
 
 

@@ -12,7 +12,7 @@ _NAMED = 3
 
 
 def summary(found: Findings, history: History) -> Parts:
-    yield _best(found, history)
+    yield from _best(found, history)
     if found.changes and found.changed:
         how = "as measured" if found.changed.measured else "by a prediction: measure it to be sure"
         count = len(found.changes)
@@ -28,23 +28,24 @@ def summary(found: Findings, history: History) -> Parts:
         yield f"More evaluations {'seem' if found.outlook.pays else 'do not seem'} likely to pay."
 
 
-def _best(found: Findings, history: History) -> str:
-    trials = counted(found.trials, "trial")
-    if not found.best:
-        return f"In {trials}, no {'feasible ' * history.constrained}configuration got a value."
-    text = f"The best value in {trials} is {with_error(found.best.value, found.best.value_error)}"
-    if not found.baseline or found.baseline.value is None or found.gain is None:
-        return f"{text}."
+def _best(found: Findings, history: History) -> Parts:
+    trials, best, base = counted(found.trials, "trial"), found.best, found.baseline
+    if not best:
+        yield f"In {trials}, no {'feasible ' * history.constrained}configuration got a value."
+        return
+    yield f"The best value in {trials} is {with_error(best.value, best.value_error)}."
+    if not base or base.value is None or found.gain is None:
+        return
     if found.gain <= 0:
-        return f"{text}, which is no better than the baseline."
-    base = found.baseline
+        yield "That is no better than the baseline."
+        return
     gain = with_error(found.gain, found.gain_error)
-    gain += f" ({percent(found.gain / abs(base.value))})" if base.value else ""
-    text += (
-        f", which is {gain} better than the baseline's {with_error(base.value, base.value_error)}."
+    gain += f", or {percent(found.gain / abs(base.value))}" if base.value else ""
+    is_slight = bool(found.gain_error and found.gain < 2 * found.gain_error)
+    yield (
+        f"It beats the baseline's {with_error(base.value, base.value_error)} by {gain}."
+        + " So small a gain may be luck." * is_slight
     )
-    is_slight = found.gain_error and found.gain < 2 * found.gain_error
-    return f"{text} So small a gain may be luck." if is_slight else text
 
 
 def _model(found: Findings, history: History) -> Parts:
@@ -59,7 +60,7 @@ def _model(found: Findings, history: History) -> Parts:
         shares = "shares" if len(named) > 1 else "share"
         yield f"{lead} largest {shares} of the variation: {', '.join(named)}."
         if found.crowded:
-            yield "Most trials are much alike, so those shares are surest near the best."
+            yield "Most trials are much alike, so those shares hold only near them."
     if found.interactions:
         names = " × ".join(shortened(name, NAME) for name in found.interactions[0].variables)
         if (count := len(found.interactions)) > 1:

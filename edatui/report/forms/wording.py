@@ -58,7 +58,7 @@ def _changes(found: Findings, history: History) -> Parts:
     old, new, best = (_texts(p, history) for p in (found.baseline, found.changed, found.best))
     every = counted(sum(old.get(name) != text for name, text in best.items()), "change")
     if new == best:
-        yield f"The best makes {every} to the baseline. The trials show no way to do with less."
+        yield f"The best makes {every} to the baseline. No fewer were found to keep its gain."
     else:
         value = with_error(found.changed.value, found.changed.value_error)
         how = "measured" if found.changed.measured else "predicted, not measured"

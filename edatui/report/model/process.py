@@ -13,8 +13,8 @@ from scipy.linalg import block_diag, lapack
 from scipy.sparse import csr_array
 
 from edatui.core.arrays import Floats, Ints
-from edatui.report.factors import Factors
-from edatui.report.regression import CONSTANT_VARIANCE, Product, Sample, columns
+from edatui.report.model.factors import Factors
+from edatui.report.model.regression import CONSTANT_VARIANCE, Product, Sample, columns
 
 #: The prior's medians, for targets of variance 1: of the sums over all factors of their own
 #: variances and of their weights, of the signal, and of the noise.
@@ -29,13 +29,11 @@ _WITHIN = 0.95
 _LEAST_NOISE = 1e-6
 #: Rprop's steps, in prior standard deviations: their number, first size, growth and shrinkage.
 _STEPS, _FIRST_STEP, _GROW, _SHRINK = 14, 0.4, 1.2, 0.5
-#: The parameters are fitted to at most this many rows, since a step costs their cube.
-_FITTED_ROWS = 300
 #: So many of the largest products get a posterior, up to this order. The rest keep their prior.
 _LISTED, _HIGHEST_ORDER = 400, 4
 
 
-class _Parameters(NamedTuple):
+class Parameters(NamedTuple):
     own: Floats
     weights: Floats
     signal: float
@@ -78,14 +76,14 @@ class Kernel:
         chosen = csr_array((np.ones(len(rows)), cells), (len(levels), len(self._shapes)))
         return _Rows(contrasts, chosen, self._shapes @ contrasts[1:])
 
-    def parts(self, at: _Parameters, rows: _Rows, others: _Rows) -> tuple[Floats, Floats]:
+    def parts(self, at: Parameters, rows: _Rows, others: _Rows) -> tuple[Floats, Floats]:
         """The covariance of each row with each of the others: the product in it, and all of it."""
         logs = rows.bins @ np.log1p(at.weights[self._bin_places, None] * others.kernels)
         product = at.signal * np.exp(logs)
         own = rows.bins @ (at.own[self._bin_places, None] * others.kernels)
         return product, product + own + CONSTANT_VARIANCE
 
-    def fit(self, sample: Sample) -> _Parameters:
+    def fit(self, sample: Sample) -> Parameters:
         """The most probable parameters, by Rprop (Igel and Hüsken 2000)."""
         rows = self.rows(sample.levels)
         deviations, last = np.zeros((2, 3 * len(self._bounds) + len(_SHARED_SPREADS)))
@@ -98,12 +96,12 @@ class Kernel:
             deviations += last * steps
         return self._at(deviations)
 
-    def _at(self, deviations: Floats) -> _Parameters:
+    def _at(self, deviations: Floats) -> Parameters:
         count = len(self._bounds)
         own, weights = np.exp(_FACTOR_SPREADS @ deviations[:-4].reshape(3, count)) / count
         shared = np.exp(deviations[-4:] * _SHARED_SPREADS) * (_OWN, _WEIGHTS, _SIGNAL, _NOISE)
         weights = self._bounds * weights * shared[1] / (self._bounds + weights * shared[1])
-        return _Parameters(own * shared[0], weights, shared[2], shared[3] + _LEAST_NOISE)
+        return Parameters(own * shared[0], weights, shared[2], shared[3] + _LEAST_NOISE)
 
     def _slope(self, deviations: Floats, rows: _Rows, sample: Sample) -> Floats:
         """The gradient of the log likelihood (Rasmussen and Williams 2006, equation 5.9)."""
@@ -134,9 +132,8 @@ def _inverse_root(covariance: Floats, noises: Floats) -> Floats:
 
 
 class Process:
-    def __init__(self, kernel: Kernel, sample: Sample) -> None:
-        self._kernel, self._sample = kernel, sample
-        self._at = kernel.fit(sample.some(_FITTED_ROWS))
+    def __init__(self, kernel: Kernel, sample: Sample, at: Parameters) -> None:
+        self._kernel, self._sample, self._at = kernel, sample, at
         self._rows = kernel.rows(sample.levels)
         covariance = kernel.parts(self._at, self._rows, self._rows)[1]
         self._root = _inverse_root(covariance, self._at.noise / sample.weights)

@@ -8,15 +8,17 @@ from typing import Protocol
 import numpy as np
 
 from edatui.core.arrays import Floats, Ints
-from edatui.report.process import Kernel, Process
-from edatui.report.regression import Product, Sample
-from edatui.report.selection import Stepwise, chance_scores
-from edatui.report.sparse import SparseSum
+from edatui.report.model.process import Kernel, Process
+from edatui.report.model.regression import Product, Sample
+from edatui.report.model.selection import Stepwise, chance_scores
+from edatui.report.model.sparse import SparseSum
 
 #: The rows are split in so many folds, but no more are held out than it takes to predict this many.
 _FOLDS, _ENOUGH_HELD = 5, 200
 #: Limits on the process's time: its rows, and the contrasts beyond which there is none.
 _PROCESS_ROWS, _PROCESS_CONTRASTS = 1200, 1000
+#: Its parameters are fitted to at most this many rows, since a step costs their cube.
+_FITTED_ROWS = 300
 #: A product is supported if its squared z-score passes what chance reaches by this much.
 _MARGIN = 5.0
 
@@ -82,8 +84,7 @@ def ensemble_of(sample: Sample) -> Ensemble:
         sums.append(SparseSum(part, first if model is strict else search.lenient(first)))
     kinds: list[list[Posterior]] = [list(sums)]
     if len(sample.contrasts) <= _PROCESS_CONTRASTS:
-        kernel = Kernel(sample.factors)
-        kinds.append([Process(kernel, part.some(_PROCESS_ROWS)) for part in (sample, *parts)])
+        kinds.append(_processes(sample, parts))
     held = np.concatenate(folds)
     errors = np.array([sample.targets[held] - _predicted(kind, folds, sample) for kind in kinds])
     weights = _weights(errors)
@@ -96,6 +97,14 @@ def ensemble_of(sample: Sample) -> Ensemble:
         for member in kind
     ]
     return Ensemble(sample, kinds[weights.argmax()][0], members, found, held, weights @ errors)
+
+
+def _processes(sample: Sample, parts: list[Sample]) -> list[Posterior]:
+    kernel = Kernel(sample.factors)
+    fitted = [kernel.fit(part.some(_FITTED_ROWS)) for part in parts]
+    fitted.insert(0, fitted[0] if len(sample) > _FITTED_ROWS else kernel.fit(sample))
+    pairs = zip((sample, *parts), fitted, strict=True)
+    return [Process(kernel, part.some(_PROCESS_ROWS), at) for part, at in pairs]
 
 
 def _predicted(kind: list[Posterior], folds: list[Ints], sample: Sample) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from edatui.core.arrays import Floats, Ints
-from edatui.report.regression import Model, Sample, columns
+from edatui.report.model.regression import Model, Sample, columns
 
 #: An exact model predicts each of this share of the targets from the others, to within so much.
 _CONFIRMED, _EXACT_ERROR = 0.97, 1e-3

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from edatui.core.arrays import Array, Floats
-from edatui.report.regression import LEAST_NOISE, Model, Product, Sample, columns
+from edatui.report.model.regression import LEAST_NOISE, Model, Product, Sample, columns
 
 #: The single contrasts that a model starts with, and the products that it may add to them.
 _MOST_MAINS, _MOST_ADDED = 400, 500
@@ -20,6 +20,8 @@ _FEWEST_STEPS, _GROWTH = 6, 0.5
 _MOST_ROUNDS = 24
 #: Many small terms hide one another, so a second search asks only this share of the usual gain.
 _LENIENCE = 0.35
+#: It takes this many targets for each single contrast. With fewer it is slow, and finds nothing.
+_LENIENT_TARGETS = 5
 #: The least spread that a product must keep beside the model's, as a share of its own.
 _INDEPENDENT = 1e-6
 #: A product's gain must keep this share of its cost when each residual counts as its own noise.
@@ -46,6 +48,8 @@ class Stepwise:
 
     def lenient(self, strict: Model) -> Model:
         """A model that is found by adding freely and then removing strictly, if it is better."""
+        if len(self._sample) < _LENIENT_TARGETS * len(self._mains):
+            return strict
         found = self._search(self._search(strict, _LENIENCE), 1.0)
         return max(strict, found, key=self._worth)
 

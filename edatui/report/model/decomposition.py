@@ -5,16 +5,16 @@ from collections import defaultdict
 import numpy as np
 
 from edatui.core.arrays import Floats, Ints
-from edatui.report.ensemble import Ensemble, Posterior
-from edatui.report.factors import Factors
+from edatui.report.model.ensemble import Ensemble, Posterior
+from edatui.report.model.factors import Factors
 
 #: Draws over all models. A model that would get fewer than the second number is left out.
 _DRAWS, _FEWEST_DRAWS = 300, 5
 #: What no listed product explains is known only to within this standard deviation, in logs.
 _UNLISTED_SPREAD = 0.7
 #: Trials that crowd say less of the whole region than a model takes them to. So each factor's
-#: effects are in further doubt: in logs, by this times the sample's crowding.
-_CROWDING_SPREAD = 0.8
+#: effects are in further doubt: in logs, by this times the sample's crowding, up to so much.
+_CROWDING_SPREAD, _MOST_SPREAD = 0.8, 0.4
 
 #: The numbers of some factors, in rising order.
 Term = tuple[int, ...]
@@ -41,12 +41,10 @@ class _Part:
         variances = {}
         for term, places in self.places.items():
             own = self.draws[:, places]
-            if spread:
-                scales = np.exp(sum(map(logs.__getitem__, term)) / len(term) ** 0.5 - spread**2 / 2)
-                self.draws[:, places] = own = own * scales[:, None]
             covariance = factors.covariance([self.products[place] for place in places])
             variances[term] = np.vecdot(own @ covariance, own)
-        unlisted = model.unlisted()[:, None] * rng.lognormal(0, _UNLISTED_SPREAD, count)
+            variances[term] *= np.exp(2 * sum(map(logs.__getitem__, term)) / len(term) ** 0.5)
+        unlisted = model.unlisted()[:, None] * rng.lognormal(2 * spread**2, _UNLISTED_SPREAD, count)
         total = np.maximum(sum(variances.values()) + unlisted.sum(axis=0), np.finfo(float).tiny)
         self.of_term = {term: variance / total for term, variance in variances.items()}
         self.of_factor = dict(zip(factors.varied, unlisted / total, strict=True))
@@ -61,7 +59,9 @@ class Decomposition:
     def __init__(self, ensemble: Ensemble) -> None:
         self._factors, rng = ensemble.sample.factors, np.random.default_rng(0)
         counts = ((model, round(_DRAWS * weight)) for model, weight in ensemble.members)
-        spread = 0 if ensemble.is_exact else _CROWDING_SPREAD * ensemble.sample.crowding
+        spread = min(_CROWDING_SPREAD * ensemble.sample.crowding, _MOST_SPREAD)
+        #: The further doubt of each effect, as a share of it. The shares hold it; `effects` do not.
+        self.spread = spread = 0.0 if ensemble.is_exact else spread
         self._parts = [
             _Part(self._factors, m, n, spread, rng) for m, n in counts if n >= _FEWEST_DRAWS
         ]

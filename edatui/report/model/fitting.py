@@ -8,9 +8,9 @@ import numpy as np
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.space.layout import Layout
 from edatui.numerics.blas import one_blas_thread
-from edatui.report.ensemble import Ensemble, ensemble_of
-from edatui.report.factors import Factors, contrast_count
-from edatui.report.regression import Sample, some_rows
+from edatui.report.model.ensemble import Ensemble, ensemble_of
+from edatui.report.model.factors import Factors, contrast_count
+from edatui.report.model.regression import Sample, some_rows
 
 FEWEST_CONFIGURATIONS = 16
 #: A poorer fit supports no claim. Nor does one below _LUCK / configurations, which chance reaches.
@@ -20,10 +20,11 @@ _READ_ROWS, _READ_CELLS = 200_000, 10_000_000
 _MODEL_ROWS, _MODEL_CELLS, _MOST_CONTRASTS = 3_000, 10_000_000, 20_000
 #: Repeats average out the noise but not the model's own error, so together they weigh at most this.
 _MOST_WEIGHT = 4.0
-#: This share of the values at either end may be cut back. That is tried if it takes away this much
-#: of the variance, and kept if it leaves at most this much of the error.
-_CUTS = ((0.03, 0.95), (0.1, 0.25), (0.25, 0.25))
-_CUT_VARIANCE, _CUT_ERROR = 0.8, 0.9
+#: Ways to cut extreme values back. Each has the share to cut at either end; the fit below which it
+#: is tried; and the most of the variance that it may leave, which is less than of normal values.
+_CUTS = ((0.03, 0.95, 0.8), (0.1, 0.25, 0.5), (0.25, 0.25, 0.2))
+#: A cut is kept if it leaves at most this much of the error.
+_CUT_ERROR = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +104,11 @@ def fit_trials(strings: Strings, values: Floats, layout: Layout) -> Fitted | Dou
     sample = Sample(factors, levels, factors.contrasts_at(levels), means, weights)
     with one_blas_thread():
         found = _validated(sample, size)
-        variance = means.var()
-        for tail, wanted in _CUTS:
+        for tail, wanted, left in _CUTS:
             low, high = np.quantile(means, [tail, 1 - tail], method="nearest").tolist()
             cut = means.clip(low, high)
-            if found.fit < wanted and low < high and cut.var() < _CUT_VARIANCE * variance:
-                other, variance = _validated(replace(sample, targets=cut), size), cut.var()
+            if found.fit < wanted and low < high and cut.var() < left * means.var():
+                other = _validated(replace(sample, targets=cut), size)
                 if 1 - other.fit < _CUT_ERROR * (1 - found.fit):
                     found = replace(other, cut=(low * size, high * size))
     if found.fit < max(_LEAST_FIT, _LUCK / count):

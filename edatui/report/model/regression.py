@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from edatui.core.arrays import Array, Floats, Ints
-from edatui.report.factors import Factors
+from edatui.report.model.factors import Factors
 
 #: The numbers of some contrasts, in rising order, each of another factor.
 Product = tuple[int, ...]

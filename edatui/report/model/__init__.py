@@ -1,0 +1,1 @@
+"""Models of the trials, their cross-validation, and their ANOVA decomposition."""
