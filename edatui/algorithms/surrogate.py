@@ -1,9 +1,13 @@
 """Bayesian optimisation: the trial with the most expected improvement under a Gaussian process."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from edatui.algorithms.proposer import Proposer
+from edatui.core.algorithm import Step
 from edatui.core.arrays import Floats, Ints, Strings
+from edatui.core.search import Search
 from edatui.core.space.layout import Layout
 from edatui.core.trials import Trials
 from edatui.core.view import View
@@ -32,8 +36,14 @@ class Surrogate(Proposer):
             return trials.violations(layout.strings(levels))
 
         pending, constraint = layout.levels(trials.pending), trials.constrained
-        rows = model_of(trials).propose(count, pending, rng, violations if constraint else None)
+        with one_blas_thread():
+            rows = model_of(trials).propose(count, pending, rng, violations if constraint else None)
         return layout.strings(rows)
+
+    def steps(self, search: Search) -> Iterator[Step]:
+        for step in super().steps(search):
+            name_favourite(search)
+            yield step
 
     def view(self, trials: Trials) -> View:
         model, layout = model_of(trials), trials.layout
@@ -54,6 +64,12 @@ def model_of(trials: Trials) -> SurrogateModel:
         model = trials.cache[SurrogateModel] = SurrogateModel(trials.layout, trials.noisy)
     model.update(trials.strings, trials.scores)
     return model
+
+
+def name_favourite(search: Search) -> None:
+    """Under noise, tell the search which trial the model takes to be the best."""
+    if search.noisy and search.trials and (model := model_of(search.trials)).informed:
+        search.favourite = search.layout.strings(model.valued_levels(model.ranked()[:1]))[0]
 
 
 def _show_pairs(view: View, layout: Layout, pairs: Ints, evidence: Floats) -> None:

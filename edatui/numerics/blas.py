@@ -1,13 +1,16 @@
 """Control of the linear algebra libraries' threads."""
 
 import functools
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:
     """More threads would change the sums' last bits, and are slower on a busy machine."""
-    return _thread_pools().limit(limits=1)  # type: ignore[no-any-return]
+    pools = _thread_pools()
+    if all(library.num_threads == 1 for library in pools.lib_controllers):
+        return nullcontext()
+    return pools.limit(limits=1)  # type: ignore[no-any-return]
 
 
 @functools.cache

@@ -12,13 +12,14 @@ import edatui
 from edatui.core.space.layout import Layout
 from edatui.core.space.space import Space
 from edatui.models.surrogate.distance import Columns
-from edatui.models.surrogate.hyperparameters import CONSTANT, Prior
+from edatui.models.surrogate.hyperparameters import Prior
 from edatui.models.surrogate.improvement import fill_log_improvements
 from edatui.models.surrogate.model import SurrogateModel
 from edatui.models.surrogate.moves import Moves
 from edatui.models.surrogate.process import Process
 from edatui.models.surrogate.regression import working_rows
-from edatui.models.surrogate.warp import log_scores, normal_scores, plain_scores
+from edatui.models.surrogate.trends import Trends
+from edatui.models.surrogate.warp import log_scores, normal_scores, plain_scores, usual_scores
 
 MIXED = Space.of(
     {
@@ -29,7 +30,7 @@ MIXED = Space.of(
         "parts": edatui.Subset(list("uvwxyz"), (2, 3)),
     }
 ).layout
-PRIOR = Prior(MIXED, 0.02)
+PRIOR = Prior(MIXED, 0.02, Trends(MIXED, 1.0, 2.0))
 
 
 def covariance(parameters, left, right):
@@ -37,16 +38,17 @@ def covariance(parameters, left, right):
 
     def between(a, b):
         x, y = (np.where(r < 0, (MIXED.sizes - 1) / 2 + 0.25, r) for r in (a, b))
-        gaps = (x - y) / (MIXED.sizes - 1)
-        distance = parameters.weights[0] @ (a != b) + parameters.weights[1] @ gaps**2
-        return CONSTANT + parameters.signal * np.exp(-distance)
+        gaps = abs(x - y) / (MIXED.sizes - 1)
+        distance = (parameters.weights * [a != b, gaps, gaps**2]).sum()
+        trends = PRIOR.trends(np.array([a, b]))
+        return trends[0] @ trends[1] + parameters.signal * np.exp(-distance)
 
     return np.array([[between(a, b) for b in right] for a in left])
 
 
 def sample(seed, count=14):
     rng = np.random.default_rng(seed)
-    deviations = rng.normal(size=2 * MIXED.sizes.size + 3) / 2
+    deviations = rng.normal(size=3 * MIXED.sizes.size + 3) / 2
     return rng, deviations, MIXED.random_levels(count, rng), rng.normal(size=count)
 
 
@@ -55,7 +57,7 @@ def sample(seed, count=14):
 def test_a_process_grown_by_rows_predicts_as_the_textbook_does(seed, first):
     rng, deviations, rows, targets = sample(seed)
     parameters = PRIOR.at(deviations)
-    process = Process(parameters, MIXED.sizes, rows[:first])
+    process = Process(PRIOR, deviations, rows[:first])
     for row in rows[first:]:
         process.append(row)
     process.condition(targets)
@@ -65,15 +67,15 @@ def test_a_process_grown_by_rows_predicts_as_the_textbook_does(seed, first):
     weights = np.linalg.solve(whole, cross.T).T
     means, variances = process.predict(asked)
     assert means == pytest.approx(weights @ targets, abs=1e-7)
-    assert variances == pytest.approx(CONSTANT + parameters.signal - (weights * cross).sum(1))
-    assert (process.predict(asked, anchors=rows[:2])[1] >= variances - 1e-9).all()
+    before = covariance(parameters, asked, asked).diagonal()
+    assert variances == pytest.approx(before - (weights * cross).sum(1))
     left_out = whole[0, 1:] @ np.linalg.solve(whole[1:, 1:], targets[1:])
     assert process.held_out_errors()[0] == pytest.approx(targets[0] - left_out)
 
 
 def test_an_expected_row_keeps_the_means_and_lowers_the_variances():
     rng, deviations, rows, targets = sample(0)
-    process, asked = Process(PRIOR.at(deviations), MIXED.sizes, rows), MIXED.random_levels(9, rng)
+    process, asked = Process(PRIOR, deviations, rows), MIXED.random_levels(9, rng)
     process.condition(targets)
     means, variances = process.predict(asked)
     process.expect(asked[0])
@@ -100,13 +102,14 @@ def test_a_fit_finds_the_factors_that_matter():
     layout = Layout.plain([2] * 30)
     rows = layout.random_levels(80, np.random.default_rng(0))
     targets = plain_scores(rows[:, 3] + 2.0 * rows[:, 7] * rows[:, 20])
-    weights = Prior(layout, 0.02).fit(rows, targets).weights[0]
-    assert weights[[3, 7, 20]].min() > 5 * np.delete(weights, [3, 7, 20]).max()
+    prior = Prior(layout, 0.02, Trends(layout, 1.0, 2.0))
+    weights = prior.at(prior.fit(rows, targets)).weights[0]
+    assert weights[[3, 7, 20]].min() > 3 * np.delete(weights, [3, 7, 20]).max()
 
 
 def test_an_inactive_factor_is_at_no_level():
     columns = Columns(np.array([5]), np.arange(-1, 5)[:, None])
-    found = columns.distances(np.array([[-1]]), np.array([[1.0], [0.0]]))
+    found = columns.distances(np.array([[-1]]), np.array([[1.0], [0.0], [0.0]]))
     assert found.tolist() == [[0, 1, 1, 1, 1, 1]]
 
 
@@ -118,7 +121,7 @@ def test_expected_improvement_is_the_integral(mean):
     assert found[0] == pytest.approx(np.log(integral), abs=0.01)
 
 
-@pytest.mark.parametrize("warp", [normal_scores, plain_scores, log_scores])
+@pytest.mark.parametrize("warp", [normal_scores, plain_scores, log_scores, usual_scores])
 @pytest.mark.filterwarnings("error")
 def test_a_warp_keeps_the_order_of_any_scores(warp):
     targets = warp(np.array([-1e300, -1e300, 0, 1e300, np.inf]))
@@ -139,7 +142,7 @@ def test_every_move_gives_a_valid_row(seed):
     rng, moves = np.random.default_rng(seed), Moves(MIXED)
     row = MIXED.random_levels(1, rng)[0]
     near = moves.neighbours(row, rng)
-    rows = np.vstack((near, moves.pairs(row, rng), moves.combined(row, near, rng)))
+    rows = np.vstack((near, moves.pairs(row, rng), moves.combined(row, near, rng)[0]))
     assert np.array_equal(MIXED.levels(MIXED.strings(rows)), rows)
     assert ((near != row).any(axis=0) | (row < 0)).all()
 

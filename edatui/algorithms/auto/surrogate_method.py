@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from edatui.algorithms.auto.method import Method, Shared
-from edatui.algorithms.surrogate import Surrogate, model_of
+from edatui.algorithms.surrogate import Surrogate, model_of, name_favourite
 from edatui.core.arrays import Floats, Strings
 from edatui.core.door import FEASIBLE_FLOOR
 from edatui.core.search import Search
@@ -93,6 +93,7 @@ class SurrogateMethod(Method):
         first = self._seen
         self._exhausted = not self.search.evaluate_proposals(self._propose)
         self._note_records()
+        name_favourite(self.search)
         self.shared.surrogate_spent = self._proposed
         scores = self._trials.scores
         for row in () if self.search.noisy else range(first, len(scores)):
@@ -164,8 +165,9 @@ class SurrogateMethod(Method):
     def _best_strings(self) -> Strings:
         """The best trials, best first. Under noise, the model's favourite."""
         trials = self._trials
-        if trials.noisy and (model := model_of(trials)).informed:
-            return trials.layout.strings(model.valued_levels(model.ranked()[:1]))
+        name_favourite(self.search)
+        if self.search.favourite is not None:
+            return self.search.favourite[None]
         order = np.argsort(-np.nan_to_num(trials.scores, nan=-np.inf), kind="stable")
         return trials.strings[order[: 1 if trials.noisy else HANDED_OVER]]
 

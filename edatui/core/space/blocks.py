@@ -21,6 +21,8 @@ class Block:
     members: tuple[int, int] | None = None
     #: The block is active where each of these blocks is active and at one of these levels.
     when: tuple[tuple[int, tuple[int, ...]], ...] = ()
+    #: A number for each level, the same wherever the space has that value; or none at all.
+    value_ids: tuple[int, ...] = ()
 
     @functools.cached_property
     def count(self) -> int:

@@ -3,13 +3,14 @@
 import bisect
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from edatui.core.errors import InputError
+from edatui.core.limits import MAX_SYMBOLS
 from edatui.core.space.blocks import Block
 from edatui.core.space.grids import grid_of
 from edatui.core.space.values import ValueList, as_list, brief, is_number, is_rounded, one_line
@@ -20,6 +21,8 @@ from edatui.core.text import shortened
 MAX_CHOICES = 100_000
 # A number is shown with these digits, or more if its neighbours need them.
 _SHOWN_DIGITS = 6
+# On a longer scale a level means little by itself, apart from its neighbours.
+_SHORT_SCALE = 8
 
 
 class Domain(ABC):
@@ -47,11 +50,23 @@ class Domain(ABC):
         """The JSON value that stands for one of its values."""
         return value
 
+    def value_keys(self) -> Iterable[Hashable]:
+        """For each level, what is equal in another domain where that level means the same."""
+        return ()
+
 
 class Scalar(Domain):
     @abstractmethod
     def stored(self, level: int) -> Any:
         """The JSON value that stands for a level."""
+
+    def value_keys(self) -> Iterable[Hashable]:
+        block = self.block
+        if block.size > (_SHORT_SCALE if block.ordered else MAX_SYMBOLS):
+            return ()
+        keys = tuple(repr(self.stored(level)) for level in range(block.size))
+        # A number means the same only on the same scale.
+        return [(keys, key) for key in keys] if block.ordered else keys
 
 
 class Choices(Scalar):
@@ -148,6 +163,9 @@ class Texts(Domain):
 
     def text(self, levels: list[int]) -> str:
         return one_line(self[levels])
+
+    def value_keys(self) -> Iterable[Hashable]:
+        return map(repr, self.letters) if len(self.letters) <= MAX_SYMBOLS else ()
 
     def table(self) -> dict[str, Any]:
         return {"letters": self.letters, "length": self.block.factors}

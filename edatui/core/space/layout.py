@@ -118,6 +118,12 @@ class Layout:
         """The positions that code a factor. The names of a subset may share theirs."""
         return range(*self.placement.spans[factor] if self.placement else (factor, factor + 1))
 
+    def value_ids(self) -> list[Sequence[int]]:
+        """For each factor, a number for each level that is the same for equal values, if any."""
+        if not self.placement:
+            return [range(size) for size in self.sizes.tolist()]
+        return [block.value_ids for block in self.placement.blocks for _ in range(block.factors)]
+
     def levels(self, strings: Array) -> Ints:
         """The level of each factor, or -1 where it is inactive: a row for each row of `strings`."""
         if not self._tables:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import json
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import getitem, itemgetter
 from os import PathLike
@@ -69,10 +69,12 @@ class Space:
         self._order = conditions.parents_first(whens)
         index = {name: place for place, name in enumerate(domains)}
         blocks, first = [], 0
+        ids: dict[Hashable, int] = {}
         self._factors: dict[str, slice] = {}
         for name, domain in domains.items():
             when = tuple((index[parent], levels) for parent, levels in whens[name].items())
-            blocks.append(dataclasses.replace(domain.block, when=when))
+            value_ids = tuple(ids.setdefault(key, len(ids)) for key in domain.value_keys())
+            blocks.append(dataclasses.replace(domain.block, when=when, value_ids=value_ids))
             self._factors[name] = slice(first, first := first + domain.block.factors)
             if first > MAX_POSITIONS:
                 raise VariableError(name, f"a space has at most {MAX_POSITIONS:,} positions")

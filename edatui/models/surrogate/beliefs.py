@@ -38,8 +38,9 @@ def symbol_chances(model: SurrogateModel) -> Floats:
         strings[np.arange(len(symbols)), positions] = symbols
         rows = layout.levels(strings)
         prior = 2 * (process.parameters.signal - process.parameters.varying(rows, centre))
-        gains = process.varying(rows) - process.varying(best)
-        z = _evidence(process, gains, prior[:, 0], model.value.targets) / DOUBT**0.5
+        prior = prior[:, 0] + np.square(process.trends(rows) - process.trends(best)).sum(axis=1)
+        gains = process.covariances(rows)[0] - process.covariances(best)[0]
+        z = _evidence(process, gains, prior, model.value.targets) / DOUBT**0.5
         log_odds[positions, symbols] = log_ndtr(z) - log_ndtr(-z)
     return np.asarray(softmax(log_odds, axis=1))
 

@@ -1,6 +1,6 @@
 """The search among rows that are new and feasible, for the one that a function rates highest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -13,8 +13,10 @@ Rating = Callable[[Ints], Floats]
 
 #: A climb takes at most this many rounds.
 _ROUNDS = 6
-#: In each round, this many rows go on from the rough rating to the exact one.
-_SHORTLIST = 16
+#: The second start is given this many changes, which is all that a small space has.
+_OTHER_CHANGES = 32
+#: After the first round it changes only this many factors, those whose changes rated best.
+_PROMISING_FACTORS = 8
 #: A climb ends once a round adds less than this to the rating, which is a log.
 _LEAST_RISE = 0.05
 #: Ratings are compared to this many digits, so that no choice hangs on a rounding error.
@@ -37,45 +39,39 @@ class Candidates:
         self._layout, self._moves, self._rng = layout, moves, rng
         self._is_new, self._violations = is_new, violations
 
-    def climb(self, starts: Ints, rate: Callable[[Ints, Ints | None], Floats]) -> Ints | None:
-        """Where steepest ascent from the best neighbour of `starts` ends.
-
-        `rate(rows, anchors)` may be rough, and `rate(rows, None)` is exact.
-        """
+    def climb(self, start: Ints, other: Ints, rate: Rating) -> Ints | None:
+        """Where steepest ascent ends, from the best neighbour of `start` or of `other`."""
         moves, rng = self._moves, self._rng
-        best, highest, leaps = None, -np.inf, starts
+        best, highest = None, -np.inf
+        near, far = moves.neighbours(start, rng), moves.neighbours(other, rng, most=_OTHER_CHANGES)
         for _ in range(_ROUNDS):
-            near = [moves.neighbours(start, rng) for start in starts]
-            if self._violations:
-                near.append(moves.pairs(starts[0], rng))
-            rows = np.concatenate((*near, leaps))
-            rough = rate(rows, starts).round(_DIGITS)
-            shortlist = rows[self._top(rows, rough, _SHORTLIST)]
-            ratings = rate(shortlist, None).round(_DIGITS)
-            if not len(shortlist) or (rise := ratings.max() - highest) <= 0:
+            pairs = [moves.pairs(start, rng)] if self._violations else []
+            rows = np.concatenate((near, far, *pairs))
+            order, ratings = _rank(rows, rate)
+            top = self._first_allowed(rows, order)
+            if top is None or (rise := ratings[top] - highest) <= 0:
                 break
-            best, highest = shortlist[ratings.argmax()], ratings.max()
+            best, highest = rows[top], ratings[top]
             if rise < _LEAST_RISE:
                 break
-            order = np.argsort(-rough[: len(near[0])], kind="stable")
-            leaps = moves.combined(starts[0], rows[order], rng) if order.size else rows[:0]
-            starts = best[None]
+            far, factors = moves.combined(start, rows[order[order < len(near)]], rng)
+            start, near = best, moves.neighbours(best, rng, factors[:_PROMISING_FACTORS])
         return best
 
     def sample(self, rate: Rating) -> Ints | None:
         """The best of some random rows."""
         for count in _SAMPLES:
             rows = self._layout.random_levels(count, self._rng)
-            if top := self._top(rows, rate(rows).round(_DIGITS), 1):
-                return np.array(rows[top[0]])
+            if (top := self._first_allowed(rows, _rank(rows, rate)[0])) is not None:
+                return np.array(rows[top])
         return None
 
     def beside(self, known: Ints) -> Ints | None:
         """Any neighbour of a known row: the last rows of a space are too rare to be drawn."""
         for row in known:
             rows = self._moves.neighbours(row, self._rng)
-            if top := self._top(rows, np.zeros(len(rows)), 1):
-                return np.array(rows[top[0]])
+            if (top := self._first_allowed(rows, range(len(rows)))) is not None:
+                return np.array(rows[top])
         return None
 
     def least_violating(self) -> tuple[Ints | None, float]:
@@ -105,12 +101,12 @@ class Candidates:
     def is_feasible(self, row: Ints) -> bool:
         return not (self._violations and self._violations(row[None])[0])
 
-    def _top(self, rows: Ints, ratings: Floats, count: int) -> list[int]:
-        """The best few different rows that may be proposed. The constraint is asked no further."""
-        top: dict[bytes, int] = {}
-        for index in np.argsort(-ratings, kind="stable").tolist():
-            if self._is_new(row := rows[index]) and self.is_feasible(row):
-                top.setdefault(row.tobytes(), index)
-                if len(top) == count:
-                    break
-        return list(top.values())
+    def _first_allowed(self, rows: Ints, order: Iterable[int]) -> int | None:
+        """The first in this order that may be proposed. The constraint is asked no further."""
+        return next((i for i in order if self._is_new(rows[i]) and self.is_feasible(rows[i])), None)
+
+
+def _rank(rows: Ints, rate: Rating) -> tuple[Ints, Floats]:
+    """The order of the rows, best first, and their ratings."""
+    ratings = rate(rows).round(_DIGITS) if len(rows) else np.zeros(0)
+    return (-ratings).argsort(kind="stable"), ratings

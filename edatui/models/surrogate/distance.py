@@ -1,7 +1,8 @@
 """How far apart two rows of levels are: a weighted sum over the factors.
 
-Each factor has two weights. The first counts if the levels differ at all. The second, for an
-ordered factor, multiplies the square of their gap as a share of the range.
+Each factor has three weights. The first counts if the levels differ at all. For an ordered factor,
+the others multiply their gap, as a share of the range, and its square: these suit a function with
+steps and a smooth one.
 """
 
 import numpy as np
@@ -18,7 +19,7 @@ class Columns:
 
     def __init__(self, sizes: Ints, rows: Ints) -> None:
         self._middles = (sizes - 1) / 2 + _OFF_MIDDLE
-        self._squared_steps = 1 / np.maximum(sizes - 1.0, 1) ** 2
+        self._units = np.maximum(sizes - 1.0, 1) ** -np.arange(3)[:, None]
         self._places = np.where(rows < 0, self._middles, rows).T.copy()
         #: The number of rows. Lowering it forgets the latest ones.
         self.size = len(rows)
@@ -31,21 +32,20 @@ class Columns:
 
     def distances(self, rows: Ints, weights: Floats) -> Floats:
         """From each of `rows` to each of these."""
-        out, squares = np.zeros((len(rows), self.size)), weights[1] * self._squared_steps
-        _add_distances(rows, self._middles, self._places, weights[0], squares, out)
+        out = np.empty((len(rows), self.size))
+        _fill_distances(rows, self._middles, self._places, weights * self._units, out)
         return out
 
     def slopes(self, pulls: Floats) -> Floats:
         """The slope in each weight of the sum of pulls[a, b] x distance(a, b), over a > b."""
-        out = np.zeros((2, len(self._places)))
+        out = np.zeros(self._units.shape)
         _add_slopes(self._places, pulls, out)
-        out[1] *= self._squared_steps
-        return out
+        return out * self._units
 
 
 @fast_kernel
-def _add_distances(
-    rows: Ints, middles: Floats, places: Floats, differs: Floats, squares: Floats, out: Floats
+def _fill_distances(
+    rows: Ints, middles: Floats, places: Floats, weights: Floats, out: Floats
 ) -> None:
     """A row that is much like the one before it, as neighbours are, costs only their changes."""
     factors, size = rows.shape[1], out.shape[1]
@@ -55,32 +55,35 @@ def _add_distances(
         for i in range(factors):
             changes += row[i] != last[i]
         afresh = p == 0 or 2 * changes >= factors
-        for r in range(0 if afresh else size):
-            total[r] = last_total[r]
+        for r in range(size):
+            total[r] = 0.0 if afresh else last_total[r]
         for i in range(factors):
             if afresh or row[i] != last[i]:
-                column, differ, square = places[i], differs[i], squares[i]
+                column = places[i]
+                differ, linear, square = weights[0, i], weights[1, i], weights[2, i]
                 place = middles[i] if row[i] < 0 else row[i]
                 for r in range(size):
-                    gap = column[r] - place
-                    total[r] += differ * (gap != 0) + square * gap * gap
+                    gap = abs(column[r] - place)
+                    total[r] += (differ if gap else 0.0) + (linear + square * gap) * gap
                 place = middles[i] if last[i] < 0 else last[i]
                 for r in range(0 if afresh else size):
-                    gap = column[r] - place
-                    total[r] -= differ * (gap != 0) + square * gap * gap
+                    gap = abs(column[r] - place)
+                    total[r] -= (differ if gap else 0.0) + (linear + square * gap) * gap
 
 
 def _slopes(places: Floats, pulls: Floats, out: Floats) -> None:
     for a in range(len(pulls)):
         pull = pulls[a]
         for i in range(len(places)):
-            column, differ, square = places[i], 0.0, 0.0
+            column, differ, linear, square = places[i], 0.0, 0.0, 0.0
             for b in range(a):
-                gap = column[b] - column[a]
+                gap = abs(column[b] - column[a])
                 differ += pull[b] * (gap != 0)
+                linear += pull[b] * gap
                 square += pull[b] * gap * gap
             out[0, i] += differ
-            out[1, i] += square
+            out[1, i] += linear
+            out[2, i] += square
 
 
 # The sums may be taken in any order, which lets them use vector instructions.

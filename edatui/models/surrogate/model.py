@@ -8,28 +8,28 @@ from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.space.layout import Layout
 from edatui.models.surrogate.candidates import Candidates, Rating
 from edatui.models.surrogate.distance import Columns
+from edatui.models.surrogate.failures import Failures
 from edatui.models.surrogate.hyperparameters import Prior
 from edatui.models.surrogate.improvement import fill_log_improvements
 from edatui.models.surrogate.moves import Moves
 from edatui.models.surrogate.regression import Regression
-from edatui.models.surrogate.warp import log_scores, normal_scores, plain_scores
+from edatui.models.surrogate.trends import Trends
 from edatui.numerics.blas import one_blas_thread
 
 #: The first trials are spread out; a new one keeps away from at most this many of the latest.
-_DESIGN_ROWS, _DESIGN_MEMORY = 10, 256
-#: The expected share of noise in the variance: of exact values, noisy values, and failures.
-_EXACT_NOISE, _NOISY_NOISE, _FAILURE_NOISE = 0.01, 0.2, 0.05
+_DESIGN_ROWS, _DESIGN_MEMORY = 6, 256
+#: The expected share of noise in the variance: of exact values, and of noisy ones.
+_EXACT_NOISE, _NOISY_NOISE = 0.005, 0.2
+#: The prior variances of the effects that factors share, and of the slopes along scales.
+_SHARED, _SLOPES = 2.0, 2.0
 #: The share of a full working set that goes to the best rows. Under noise they are the luckiest.
 _EXACT_BEST_SHARE, _NOISY_BEST_SHARE = 0.6, 0.1
 #: A climb starts from the best row, and from another in this top share.
 _START_SHARE = 0.15
 #: Variances are multiplied by this, since a process that is fitted to few rows is too sure.
-DOUBT = 2.0
-#: The chance of success is raised to this power, since a failure also teaches nothing of values.
-_CAUTION = 1.5
+DOUBT = 2.2
 #: The process holds at most this many pending rows, which bounds the cost of a large batch.
 _MOST_EXPECTED = 400
-_WARPS = (normal_scores, plain_scores, log_scores)
 
 
 class SurrogateModel:
@@ -38,10 +38,10 @@ class SurrogateModel:
     def __init__(self, layout: Layout, noisy: bool = False) -> None:
         self.layout, self.noisy = layout, noisy
         self._moves = Moves(layout)
-        prior = Prior(layout, _NOISY_NOISE if noisy else _EXACT_NOISE)
-        share = _NOISY_BEST_SHARE if noisy else _EXACT_BEST_SHARE
-        self.value = Regression(prior, _WARPS, share)
-        self._success = Regression(Prior(layout, _FAILURE_NOISE), (np.asarray,), 0)
+        trends = Trends(layout, _SHARED, _SLOPES)
+        prior = Prior(layout, _NOISY_NOISE if noisy else _EXACT_NOISE, trends)
+        self.value = Regression(prior, _NOISY_BEST_SHARE if noisy else _EXACT_BEST_SHARE)
+        self._failures = Failures(layout)
         self._strings: Strings = np.zeros((0, layout.alphabet.size), np.int8)
         self._done: set[bytes] = set()
         self._valued: Ints = np.zeros(0, np.int64)
@@ -61,8 +61,7 @@ class SurrogateModel:
         with one_blas_thread():
             self.value.update(values, self.valued_levels)
             if failed.any():
-                signs = np.where(failed, -1.0, 1.0)
-                self._success.update(signs, self._levels)
+                self._failures.update(failed, self._levels)
 
     def valued_levels(self, rows: Ints) -> Ints:
         """The levels of some of the trials that have a value, counted among those."""
@@ -120,31 +119,27 @@ class SurrogateModel:
         best = fitted[len(rows) :].max(initial=fitted[rows.searchsorted(ranked[0])])
         picks = ranked[[0, int(rng.random() * len(ranked) * _START_SHARE)]]
         rate = partial(self._log_worth, best)
-        found = candidates.climb(self.valued_levels(picks), rate)
+        found = candidates.climb(*self.valued_levels(picks), rate)
         return candidates.sample(rate) if found is None else found
 
-    def _log_worth(self, best: float, rows: Ints, anchors: Ints | None = None) -> Floats:
+    def _log_worth(self, best: float, rows: Ints) -> Floats:
         """The log of the expected improvement, times the chance of getting a value at all."""
-        from scipy.special import log_ndtr
-
         worth = np.empty(len(rows))
-        means, variances = self.value.process.predict(rows, anchors)
+        means, variances = self.value.process.predict(rows)
         fill_log_improvements(means, variances * DOUBT, best, worth)
         if self.noisy:
             # A trial tells little where the noise exceeds the doubt (Huang and others 2006).
             ratios = variances / self.value.process.parameters.noise
             worth += np.log(-np.expm1(-np.log1p(ratios) / 2))
         if len(self._valued) < len(self._strings):
-            process = self._success.process
-            means, variances = process.predict(rows, anchors)
-            worth += _CAUTION * log_ndtr(means / np.sqrt(variances + process.parameters.noise))
+            worth += self._failures.log_chances_of_success(rows)
         return worth
 
     def _most_remote(self, candidates: Candidates, taken: list[Ints]) -> Ints | None:
         """A row that shares few levels with the others. Gaps would draw it to the corners."""
         sizes, latest = self.layout.sizes, self.layout.levels(self._strings[-_DESIGN_MEMORY:])
         columns = Columns(sizes, np.vstack((latest, *taken[-_DESIGN_MEMORY:])))
-        weights = np.outer((2 / sizes.size, 0), np.ones(sizes.size))
+        weights = np.outer((2 / sizes.size, 0, 0), np.ones(sizes.size))
         return candidates.sample(lambda rows: -np.exp(-columns.distances(rows, weights)).sum(1))
 
     def _last_resort(

@@ -8,8 +8,8 @@ from edatui.core.space.layout import Layout
 #: A factor of up to this many levels may move to any other. An ordered one with more takes
 #: steps of this many sizes each way, from one level to its whole range.
 _FEW_LEVELS, _STEP_SIZES = 16, 6
-#: Where a row has more neighbours than this, a sample of them is taken.
-MOST_NEIGHBOURS = 192
+#: Where a row has more changes of one factor than this, or of two, a sample of them is taken.
+_MOST_CHANGES, _MOST_PAIRS = 512, 192
 
 
 class Moves:
@@ -24,32 +24,47 @@ class Moves:
         self._wide = np.repeat(np.flatnonzero(wide), 2 * _STEP_SIZES)
         self._bounded = [s for s in layout.subsets if s.least > 0 or s.most < s.count]
 
-    def neighbours(self, row: Ints, rng: np.random.Generator, most: int = MOST_NEIGHBOURS) -> Ints:
+    def neighbours(
+        self,
+        row: Ints,
+        rng: np.random.Generator,
+        among: Ints | None = None,
+        most: int = _MOST_CHANGES,
+    ) -> Ints:
+        """With `among`, the single changes are only those of these factors."""
         factors, levels = self._changes(row, rng)
+        if among is not None:
+            wanted = np.zeros(row.size, np.bool_)
+            wanted[among] = True
+            factors, levels = factors[kept := wanted[factors]], levels[kept]
         if len(factors) > most:
-            kept = np.sort(rng.choice(len(factors), most, replace=False))
+            kept = np.sort(rng.permutation(len(factors))[:most])
             factors, levels = factors[kept], levels[kept]
         rows = row[None].repeat(len(factors), axis=0)
         rows[np.arange(len(factors)), factors] = levels
-        swaps = [_swaps(row, first, count, rng, most) for first, count, _, _ in self._bounded]
+        swaps = [_swaps(row, first, count, rng) for first, count, _, _ in self._bounded]
         return self.valid(np.concatenate((rows, *swaps)) if swaps else rows, rng)
 
     def pairs(self, row: Ints, rng: np.random.Generator) -> Ints:
         """Random changes of two factors at once, which may keep to a constraint that one breaks."""
         factors, levels = self._changes(row, rng)
-        count = min(len(factors) ** 2, MOST_NEIGHBOURS)
+        count = min(len(factors) ** 2, _MOST_PAIRS)
         rows = row[None].repeat(count, axis=0)
         for picks in rng.integers(max(len(factors), 1), size=(2, count)):
             rows[np.arange(count), factors[picks]] = levels[picks]
         return self.valid(rows, rng)
 
-    def combined(self, row: Ints, ranked: Ints, rng: np.random.Generator) -> Ints:
-        """`row` with the changes of the first 2, 4, 8, ... of its `ranked` neighbours together."""
-        counts = 2 ** np.arange(1, len(ranked).bit_length())
-        changed = ranked != row
+    def combined(self, row: Ints, ranked: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+        """`row` with the changes of the first 2, 4, 8, ... of its `ranked` neighbours together.
+
+        Also gives the factors, in the order in which those neighbours first change them.
+        """
+        changed = np.concatenate((ranked != row, np.ones((1, row.size), np.bool_)))
         first = changed.argmax(axis=0)
-        taken = changed.any(axis=0) & (first < counts[:, None])
-        return self.valid(np.where(taken, ranked[first, np.arange(row.size)], row), rng)
+        levels = np.concatenate((ranked, row[None]))[first, np.arange(row.size)]
+        counts = 2 ** np.arange(1, len(ranked).bit_length())
+        leaps = np.where(first < counts[:, None], levels, row)
+        return self.valid(leaps, rng), first.argsort(kind="stable")
 
     def valid(self, rows: Ints, rng: np.random.Generator) -> Ints:
         """The rows in canonical form; a factor that has become active gets a random level."""
@@ -77,10 +92,10 @@ class Moves:
         return factors[free], levels[free]
 
 
-def _swaps(row: Ints, first: int, count: int, rng: np.random.Generator, most: int) -> Ints:
+def _swaps(row: Ints, first: int, count: int, rng: np.random.Generator) -> Ints:
     chosen, left = (first + np.flatnonzero(row[first : first + count] == k) for k in (1, 0))
     total = chosen.size * left.size
-    picks = rng.choice(total, min(total, most), replace=False)
+    picks = rng.choice(total, min(total, _MOST_PAIRS), replace=False)
     rows, each = row[None].repeat(picks.size, axis=0), np.arange(picks.size)
     rows[each, chosen[picks % max(chosen.size, 1)]] = 0
     rows[each, left[picks // max(chosen.size, 1)]] = 1

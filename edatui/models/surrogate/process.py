@@ -6,7 +6,7 @@ import numpy as np
 
 from edatui.core.arrays import Floats, Ints
 from edatui.models.surrogate.distance import Columns
-from edatui.models.surrogate.hyperparameters import CONSTANT, Hyperparameters
+from edatui.models.surrogate.hyperparameters import Prior
 
 #: Rounding may take a variance below 0.
 _LEAST_VARIANCE = 1e-12
@@ -15,26 +15,30 @@ _LEAST_VARIANCE = 1e-12
 class Process:
     """Holds the inverse of its covariance's Cholesky factor, so a prediction is two products."""
 
-    def __init__(self, parameters: Hyperparameters, sizes: Ints, rows: Ints) -> None:
-        self.parameters, self.columns = parameters, Columns(sizes, rows)
-        self._inverse = np.ascontiguousarray(parameters.inverse_factor(self.varying(rows)))
+    def __init__(self, prior: Prior, deviations: Floats, rows: Ints) -> None:
+        self.parameters, self.columns = prior.at(deviations), Columns(prior.sizes, rows)
+        self.trends, self._features = prior.trends, prior.trends(rows)
+        self.inverse = self.parameters.inverse_factor(self.varying(rows), self._features)
         self._targets = self._solved = np.zeros(len(rows))
-        self._variance = CONSTANT + parameters.signal
 
-    @property
-    def inverse(self) -> Floats:
-        return self._inverse[: self.columns.size, : self.columns.size]
-
-    def append(self, row: Ints) -> None:
+    def append(self, row: Ints, more_noise: float = 0.0) -> None:
         """Add a row. `condition` must follow before a prediction."""
-        size = self.columns.size
-        if size == len(self._inverse):
-            self._inverse = np.pad(self._inverse, (0, size // 4 + 8))
-        known = self.inverse @ self.covariances(row[None])[0]
-        pivot = math.sqrt(max(self._variance - known @ known, 0) + self.parameters.noise)
-        self._inverse[size, :size] = known @ self.inverse / -pivot
-        self._inverse[size, size] = 1 / pivot
+        covariances, variances = self.covariances(row[None])
+        known = self.inverse @ covariances[0]
+        noise = self.parameters.noise + more_noise
+        pivot = math.sqrt(max(variances[0] - known @ known, 0) + noise)
+        # BLAS multiplies by a triangle in half the time, but only by a whole array.
+        grown = np.empty((len(known) + 1,) * 2, order="F")
+        grown[:-1, :-1], grown[:-1, -1] = self.inverse, 0
+        grown[-1, :-1], grown[-1, -1] = known @ self.inverse / -pivot, 1 / pivot
+        self.inverse = grown
+        self._features = np.concatenate((self._features, self.trends(row[None])))
         self.columns.append(row)
+
+    def keep(self, count: int) -> None:
+        """Forget all rows but the first `count`. `condition` must follow."""
+        self.columns.size, self.inverse = count, np.asfortranarray(self.inverse[:count, :count])
+        self._features = self._features[:count]
 
     def condition(self, targets: Floats) -> None:
         """Take a target for each row."""
@@ -42,7 +46,7 @@ class Process:
 
     def expect(self, row: Ints) -> None:
         """Add a row whose target is what the process predicts: only the variances change."""
-        mean = self.covariances(row[None])[0] @ self._solved
+        mean = self.covariances(row[None])[0][0] @ self._solved
         self.append(row)
         self._targets, self._solved = np.append(self._targets, mean), np.append(self._solved, 0)
 
@@ -50,28 +54,20 @@ class Process:
         """The signal's part of the covariance of each of `rows` with each of its own."""
         return self.parameters.varying(rows, self.columns)
 
-    def covariances(self, rows: Ints) -> Floats:
-        found = self.varying(rows)
-        found += CONSTANT
-        return found
+    def covariances(self, rows: Ints) -> tuple[Floats, Floats]:
+        """Before any target is known: those of `rows` with its own, and their variances."""
+        found, features = self.varying(rows), self.trends(rows)
+        found += features @ self._features.T
+        return found, self.parameters.signal + np.vecdot(features, features)
 
-    def predict(self, rows: Ints, anchors: Ints | None = None) -> tuple[Floats, Floats]:
-        """The mean and the variance at each row, without the noise.
+    def predict(self, rows: Ints) -> tuple[Floats, Floats]:
+        """The mean and the variance at each row, without the noise."""
+        from scipy.linalg import blas
 
-        With `anchors` the variance is an upper bound, at a cost linear in the process's size: it
-        counts only what the process's estimate at an anchor tells of the row.
-        """
-        covariances = self.covariances(rows)
-        if anchors is None:
-            known = covariances @ self.inverse.T
-            explained = np.vecdot(known, known)
-        else:
-            explained = np.zeros(len(rows))
-            for anchor in self.covariances(anchors):
-                known = self.inverse @ anchor
-                shared = covariances @ (known @ self.inverse)
-                explained = np.maximum(explained, shared * shared / (known @ known))
-        return covariances @ self._solved, np.maximum(self._variance - explained, _LEAST_VARIANCE)
+        covariances, variances = self.covariances(rows)
+        means = covariances @ self._solved
+        known = blas.dtrmm(1.0, self.inverse, covariances.T, lower=True, overwrite_b=True).T
+        return means, np.maximum(variances - np.vecdot(known, known), _LEAST_VARIANCE)
 
     def fitted(self) -> Floats:
         """The mean at each of its rows."""

@@ -1,21 +1,19 @@
 """A process that follows a growing table, at a bounded cost for each row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from edatui.core.arrays import Floats, Ints
 from edatui.models.surrogate.hyperparameters import Prior
 from edatui.models.surrogate.process import Process
-from edatui.models.surrogate.warp import normal_scores
-
-Warp = Callable[[Floats], Floats]
+from edatui.models.surrogate.warp import log_scores, normal_scores, plain_scores, usual_scores
 
 #: The parameters are fitted again when the rows have grown by this share, or by this many.
-_REFIT_SHARE, _REFIT_ROWS = 0.2, 100
+_REFIT_SHARE, _REFIT_ROWS = 0.35, 100
 #: A fit keeps at most this many rows, since its cost is cubic and a prediction's quadratic.
 _WORKING_ROWS = 300
-#: A warp other than the first needs this many rows and at most this disorder. It is then the
+#: A warp other than the usual one needs this many rows and at most this disorder. It is then the
 #: function's own shape; where it only does a little better than ranks, it searches worse.
 _ROWS_FOR_WARPS, _MOST_DISORDER = 20, 0.25
 
@@ -43,13 +41,13 @@ def working_rows(values: Floats, best_share: float) -> Ints:
 
 
 class Regression:
-    """Models the values under the first of `warps`, unless another predicts their order better."""
+    """Models the values under the usual warp, unless another predicts their order better."""
 
     process: Process
 
-    def __init__(self, prior: Prior, warps: Sequence[Warp], best_share: float) -> None:
-        self._prior, self._warps, self._best_share = prior, warps, best_share
-        self._warp = warps[0]
+    def __init__(self, prior: Prior, best_share: float) -> None:
+        self._prior, self._best_share = prior, best_share
+        self._warp = usual_scores
         #: The table's rows that the process holds, and their targets.
         self.rows: Ints = np.zeros(0, np.int64)
         self.targets: Floats = np.zeros(0)
@@ -57,35 +55,37 @@ class Regression:
 
     def update(self, values: Floats, levels_of: Callable[[Ints], Ints]) -> None:
         """Take in the rows that are new, and forget any that the process only expected."""
+        if len(values) == self._count:
+            self.forget_expected()
+            return
         if (due := last_refit(len(values))) != self._fitted_at:
             self.rows = working_rows(values[:due], self._best_share)
             self._refit(levels_of(self.rows), values[self.rows])
             self._fitted_at = self._count = due
-        self.process.columns.size = len(self.rows)
+        self.process.keep(len(self.rows))
         new = np.arange(self._count, len(values))
         for row in levels_of(new):
             self.process.append(row)
         self.rows, self._count = np.append(self.rows, new), len(values)
         self.targets = self._warp(values[self.rows])
-        self.forget_expected()
-
-    def forget_expected(self) -> None:
-        self.process.columns.size = len(self.rows)
         self.process.condition(self.targets)
 
+    def forget_expected(self) -> None:
+        if self.process.columns.size > len(self.rows):
+            self.process.keep(len(self.rows))
+            self.process.condition(self.targets)
+
     def _refit(self, levels: Ints, values: Floats) -> None:
-        usual, *others = self._warps
-        self._warp, self.process = usual, self._fit(levels, usual(values))
-        if others and len(values) >= _ROWS_FOR_WARPS:
+        prior, usual = self._prior, usual_scores
+        deviations = prior.fit(levels, usual(values))
+        self._warp, self.process = usual, Process(prior, deviations, levels)
+        if len(values) >= _ROWS_FOR_WARPS:
             bar = min(self._disorder(usual(values)), _MOST_DISORDER)
-            for warp in others:
+            for warp in (plain_scores, log_scores):
                 if (disorder := self._disorder(warp(values))) < bar:
                     self._warp, bar = warp, disorder
         if self._warp is not usual:
-            self.process = self._fit(levels, self._warp(values))
-
-    def _fit(self, levels: Ints, targets: Floats) -> Process:
-        return Process(self._prior.fit(levels, targets), self._prior.sizes, levels)
+            self.process = Process(prior, prior.fit(levels, self._warp(values), deviations), levels)
 
     def _disorder(self, targets: Floats) -> float:
         """How badly it orders the rows, each predicted from the others; alike for all warps."""
