@@ -108,6 +108,10 @@ CONDITIONS: dict[str, Callable[[Problem], dict[str, Any]]] = {
     "warp-root": partial(warped, lambda s: math.sqrt(s + 2)),
     "warp-log": partial(warped, lambda s: math.log(s + 2)),
     "warp-logistic": partial(warped, lambda s: 1 / (1 + math.exp(2 - 6 * s))),
+    "warp-tanh": partial(warped, lambda s: math.tanh(2 * s)),
+    "warp-erf": partial(warped, lambda s: math.erf(1.5 * s)),
+    "warp-softplus": partial(warped, lambda s: math.log1p(math.exp(8 * s - 3))),
+    "warp-shifted-cube": partial(warped, lambda s: 3 + (s - 0.3) ** 3),
     "warp-cubic": partial(warped, lambda s: 5 * s + (5 * s) ** 3),
     "warp-arctan": partial(warped, lambda s: math.atan(4 * s - 2)),
 }

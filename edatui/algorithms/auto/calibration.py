@@ -1,6 +1,5 @@
 """What is measured before any term: the noise, each literal alone, the link and the rounding."""
 
-import itertools
 import math
 from collections.abc import Iterator
 
@@ -9,7 +8,8 @@ import numpy as np
 from edatui.algorithms.auto.probes import MOST_BISECTIONS
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.search import Search
-from edatui.models.terms.link import EXACT, LARGEST_SCORE, NO_LINK, fit_link, linked_all
+from edatui.models.terms.link import LARGEST_SCORE, NO_LINK, linked_all
+from edatui.models.terms.link_fit import fit_link
 
 #: Scores are trusted to this share of their size, unless they show that they are coarser.
 _PRECISION = 5e-14
@@ -27,17 +27,14 @@ _LITERALS_A_REPEAT, _FEWEST_REPEATS, _MOST_REPEATS = 4, 16, 64
 LOUDEST_NOISE = 0.07
 #: A link is sought if curvature leaves less than this share of the pairs' misses unexplained.
 _UNEXPLAINED = 0.25
-#: Each round of the search for a link changes these shares of the reference's positions, and
-#: takes all pairs of a few literals from each of those strings.
-_LINK_DENSITIES = (
-    (0.1, 0.25, 0.45, 0.7, 1.0),
-    (0.05, 0.17, 0.35, 0.55, 0.85),
-    (0.2, 0.3, 0.5, 0.9),
-)
-_LINK_LITERALS = 4
-#: As shares of a literal's effect: the error at which a link is good enough, and is of no use.
-_GOOD_LINK, _USELESS_LINK = 1e-6, 3e-3
-#: A link's errors count as noise: of this many times its median error, since they are larger
+#: A pair's miss of less than this share of a literal's effect may be the rounding of doubles.
+_LEAST_CURVATURE = 1e-9
+#: A link is fitted to the effects of so many literals at so many rungs. There must be several rungs
+#: for each position that a literal interacts with, since each of those spoils an equation.
+_LADDER_LITERALS, _MOST_RUNGS, _RUNGS_IN_A_BATCH = 2, 48, 8
+#: A link with this error, as a share of a literal's effect, would hide too many terms.
+_USELESS_LINK = 5e-3
+#: A link's errors count as noise: of this many times its typical error, since they are larger
 #: where it has to extrapolate, and at least of this share of a literal's effect.
 _LINK_MARGIN, _LEAST_LINK_NOISE = 10, 1e-4
 
@@ -93,23 +90,26 @@ class Calibration:
         pairs = self._search.rng.choice(self.working, (count, 2))
         pairs = pairs[np.ptp(pairs // self._search.symbols, axis=1) > 0]
         self.pairs = np.concatenate((self.pairs, pairs))
-        self.pair_scores = np.append(self.pair_scores, self._scores(self.reference, pairs))
+        self.pair_scores = np.append(self.pair_scores, self._scores(pairs))
         bases = np.full(len(self.pairs), self.base)
         return _whole(np.column_stack((bases, self.singles[self.pairs], self.pair_scores)))
 
-    def _scores(self, string: Strings, literals: Ints) -> Floats:
-        """The scores of a string when it is changed by each row of literals."""
+    def _changed(self, string: Strings, literals: Ints) -> Strings:
+        """The string as it is changed by each row of literals."""
         positions, steps = np.divmod(literals, self._search.symbols)
         rows = string[None].repeat(len(literals), axis=0)
-        for at, step in zip(positions.T, steps.T, strict=True):
-            rows[np.arange(len(rows)), at] = (string[at] + step) % self._search.alphabet[at]
-        return np.asarray(self._search.evaluate(rows))
+        symbols = (string[positions] + steps) % self._search.alphabet[positions]
+        np.put_along_axis(rows, positions, symbols, axis=1)
+        return rows
+
+    def _scores(self, literals: Ints) -> Floats:
+        return np.asarray(self._search.evaluate(self._changed(self.reference, literals)))
 
     def _measure_singles(self, literals: Ints) -> Iterator[None]:
         unknown = literals[np.isnan(self.singles[literals])]
         for start in range(0, unknown.size, MOST_BISECTIONS):
             batch = unknown[start : start + MOST_BISECTIONS]
-            self.singles[batch] = self._scores(self.reference, batch[:, None])
+            self.singles[batch] = self._scores(batch[:, None])
             yield
 
     def _measure_noise(self) -> Iterator[None]:
@@ -120,7 +120,7 @@ class Calibration:
         )
         draws = np.zeros(0)
         for count in (_FIRST_REPEATS, wanted - _FIRST_REPEATS):
-            fresh = self._scores(self.reference, np.zeros((count, 0), np.int64))
+            fresh = self._scores(np.zeros((count, 0), np.int64))
             draws = np.append(draws, fresh[np.abs(fresh) < LARGEST_SCORE])
             yield
             if draws.size < 2 or not self.working.size:
@@ -155,35 +155,34 @@ class Calibration:
         return bool(slight.size and not is_rounded and not self.noise)
 
     def _find_link(self, near: Floats) -> Iterator[None]:
-        """Add equations from all levels of score, until a link fits or clearly none will."""
-        quadruples = near
-        for densities in _LINK_DENSITIES:
-            for density in densities:
-                quadruples = np.concatenate((quadruples, self._quadruples_at(density)))
-                yield
-            fit = fit_link(quadruples[_are_telling(quadruples)])
-            if not _GOOD_LINK < fit.error < 10 * _USELESS_LINK:
-                break
-        if fit.error < _USELESS_LINK:
-            self.link = fit.link
-            spans = np.ptp(linked_all(fit.link, near), axis=1)
-            self.noise = max(_LINK_MARGIN * fit.error, _LEAST_LINK_NOISE) * spans.mean() / 2
-            self._measure_rounding(near)
-
-    def _quadruples_at(self, density: float) -> Floats:
-        """From a string with this share of its positions changed, all pairs of a few literals."""
+        """Measure a few literals' effects at each rung of a ladder, which changes all the others."""
         search, literals = self._search, self._search.rng.permutation(self.working)
         literals = literals[np.sort(np.unique(literals // search.symbols, return_index=True)[1])]
-        positions, steps = np.divmod(literals[: round(density * literals.size)], search.symbols)
-        string = self.reference.copy()
-        string[positions] = (string[positions] + steps) % search.alphabet[positions]
-        # The step 0 changes nothing, so these pairs include each literal alone, and none.
-        chosen = np.append(0, search.rng.permutation(literals)[:_LINK_LITERALS])
-        pairs = np.array([(0, 0), *itertools.combinations(range(chosen.size), 2)])
-        scores = self._scores(string, chosen[pairs])
-        both = slice(chosen.size, None)
-        rows = np.column_stack((np.full(len(pairs), scores[0]), scores[pairs], scores))
-        return _whole(rows[both])
+        # A literal of little effect says little.
+        effects = np.abs(self.singles[literals] - self.base)
+        chosen = np.flatnonzero(effects >= np.median(effects))[:_LADDER_LITERALS]
+        # The literal 0 changes nothing.
+        probed, others = np.append(0, literals[chosen]), np.delete(literals, chosen)
+        # With the worst changes first it falls further than any path, and fastest at its start.
+        others = others[np.argsort(self.singles[others], kind="stable")]
+        cuts = np.ceil(others.size * np.linspace(0, 1, _MOST_RUNGS + 1)[1:] ** 1.5).astype(int)
+        rungs = [np.append(self.base, self.singles[probed[1:]])]
+        for batch in np.array_split(cuts := np.unique(cuts), cuts.size // _RUNGS_IN_A_BATCH + 1):
+            strings = [self._changed(self.reference, others[None, :cut])[0] for cut in batch]
+            rows = np.concatenate([self._changed(string, probed[:, None]) for string in strings])
+            rungs += list(search.evaluate(rows).reshape(-1, probed.size))
+            yield
+        ladder = np.array(rungs)
+        steps = [
+            np.hstack((ladder[:-1, [0, i]], ladder[1:, [0, i]])) for i in range(1, probed.size)
+        ]
+        quadruples = _whole(np.concatenate((near, *steps)))
+        fit = fit_link(quadruples[_are_telling(quadruples)])
+        if fit.error < _USELESS_LINK:
+            self.link = fit.link
+            self._measure_rounding(near)
+            self.noise = max(_LINK_MARGIN * fit.error, _LEAST_LINK_NOISE) * self.effect
+            self._measure_rounding(near)
 
 
 def _whole(quadruples: Floats) -> Floats:
@@ -209,4 +208,6 @@ def _is_curved(quadruples: Floats) -> bool:
     effects, misses = quadruples[:, 1:3] - quadruples[:, :1], _misses(quadruples)
     curvatures = misses / effects[:, 0] * (np.abs(effects).mean() / effects[:, 1])
     typical = np.median(curvatures)
-    return bool(EXACT < abs(typical) > np.median(np.abs(curvatures - typical)) / _UNEXPLAINED)
+    return bool(
+        _LEAST_CURVATURE < abs(typical) > np.median(np.abs(curvatures - typical)) / _UNEXPLAINED
+    )

@@ -30,6 +30,8 @@ SURE_MISS, LIKELY_MISS = 4.5, 3.0
 UNFORESEEN, GUESSED, IMPLIED = range(3)
 #: A miss of which no one literal makes this share is a sum of small errors, and is no term.
 _LEAST_JUMP = 1 / 3
+#: So is one of fewer standard errors than this for each literal that it has taken in.
+_JUMP_PER_LITERAL = 1.5
 #: Spare literals that a failed probe is tried with: in all, and while each of them fails too.
 _MOST_SPARES, _MOST_FAILED_SPARES = 6, 3
 
@@ -207,6 +209,8 @@ def _advance(
         bisection.outcome = FOUND if missed else NO_MISS
     elif bisection.high - bisection.low > 1:
         bisection.cut = 0 if bisection.low < 0 else (bisection.low + bisection.high) // 2
+    elif bisection.jump < bisection.size * _JUMP_PER_LITERAL * error:
+        bisection.outcome = NO_MISS
     elif bisection.size == MAX_ORDER:
         bisection.outcome = ORDER_TOO_HIGH
     elif bisection.passed and not missed:
