@@ -7,7 +7,7 @@ import numpy as np
 
 from edatui.algorithms.auto.feasible_walk import Moves, Walk, cycles
 from edatui.algorithms.auto.knapsack_sweep import solve_as_knapsack
-from edatui.algorithms.auto.method import Method, Shared
+from edatui.algorithms.auto.method import Method, Shared, Structure
 from edatui.core.search import Search
 from edatui.models.feasible.budget import neighbour_violations, read_budget
 
@@ -15,29 +15,33 @@ if TYPE_CHECKING:
     from edatui.algorithms.auto.feasible_model import FeasibleModel
 
 #: Random strings that show whether the constraint binds away from the best string too.
-RANDOM_STRINGS = 32
+CONSTRAINT_SAMPLES = 32
 #: It is tight where it bears on this share of the positions, since probes for terms then fail.
-TIGHT = 0.1
+TIGHT_POSITIONS = 0.1
 #: A budget that the best string is not up against is tight if it forbids this share of all strings.
-FORBIDDEN = 0.25
+TIGHT_STRINGS = 0.25
 #: Sweeps of single changes that descend on the violation, before chains of repairs are tried.
-DESCENT_SWEEPS = 20
-#: Its work is limited, since a free search could go on for ever. It may always do this much, a few
-#: seconds, or this many calls for each pair of changes if that is less, which teach all there is.
-FIRST_WORK, CALLS_PER_PAIR = 3e7, 200
+VIOLATION_DESCENT_SWEEPS = 20
+#: A search that spends no evaluations could go on for ever, so its work is limited. It may always
+#: do this much, a few seconds, or this many calls for each pair of changes if that is less.
+CONSTRAINT_FIRST_WORK, CONSTRAINT_CALLS_PER_PAIR = 3e7, 100
 #: It may go on to this many times the work that its last record took.
-WORK_AFTER_RECORD = 3.0
-#: Each evaluation of the run adds this much: a fraction of a millisecond for a trial, and for a
-#: compiled objective about the time that the other methods take for it.
-WORK_PER_TRIAL, WORK_PER_EVALUATION = 3000, 5
+CONSTRAINT_WORK_AFTER_RECORD = 3.0
+#: Each evaluation of the run adds this much, about the time that the other methods take for it: a
+#: trial, and one of a compiled objective.
+CONSTRAINT_TRIAL_WORK, CONSTRAINT_COMPILED_WORK = 300, 5
 #: The regression is left out above this many single changes, for time: with trials, and without.
-MOST_MODELLED, MOST_MODELLED_COMPILED = 2000, 512
+FEASIBLE_MOST_CHANGES, FEASIBLE_MOST_COMPILED_CHANGES = 2000, 512
 #: It leads for this many strings, and so many for each single change: a linear fit is then exact.
-LEADING_STRINGS, LEADING_SWEEPS = 32, 2
-#: Its strings for each evaluation of annealing. That is the quicker on a compiled objective.
-MODEL_SHARE = 4
-#: Its evaluations for each of P3's: under a constraint that binds loosely, and tightly.
-LOOSE_SHARE, TIGHT_SHARE = 0.25, 4.0
+FEASIBLE_LEADING_STRINGS, FEASIBLE_LEADING_SWEEPS = 32, 2
+#: Its strings for each evaluation of annealing after that, if they are trials.
+FEASIBLE_MODEL_SHARE = 4
+#: The method's evaluations for each of P3's: under a constraint that binds loosely, or once the
+#: model is exact; under a tight one; and while the model learns.
+CONSTRAINT_IDLE_SHARE, CONSTRAINT_TIGHT_SHARE, CONSTRAINT_LEARNING_SHARE = 0.1, 2.0, 4.0
+#: Its least share where no single change is feasible. The other methods then call the constraint
+#: a thousand times for each evaluation.
+CONSTRAINT_ISOLATED_SHARE = 20.0
 
 
 class ConstraintMethod(Method):
@@ -48,24 +52,31 @@ class ConstraintMethod(Method):
         self._moves, self._turns = Moves(shared), self._search_within()
         #: It leads from this evaluation count on.
         self._leads_from: float = 0
-        self._share = self._work_at_record = 0.0
+        self._share = self._least_share = self._work_at_record = 0.0
+        self._model: FeasibleModel | None = None
+        #: A model's rounds pay in evaluations, and so go on beyond the limit on work.
+        self._modelling = False
 
     @classmethod
     def applies(cls, search: Search) -> bool:
         return search.constrained
 
     def leads(self) -> bool:
-        return self.search.evaluations >= self._leads_from and self._may_work()
+        return self.search.evaluations >= self._leads_from and (self._modelling or self._may_work())
 
     def share(self) -> float:
-        return self._share * self._may_work()
+        return max(self._share, self._least_share) * (self._modelling or self._may_work())
+
+    def structure(self) -> Structure | None:
+        return self._model.structure() if self._model else None
 
     def _may_work(self) -> bool:
         search, moves = self.search, self._moves
-        first = min(FIRST_WORK, CALLS_PER_PAIR * moves.sweep**2 * moves.asking_work)
-        rate = WORK_PER_EVALUATION if search.trials is None else WORK_PER_TRIAL
-        earned = max(first, WORK_AFTER_RECORD * self._work_at_record) + rate * search.evaluations
-        return moves.work < earned
+        pairs_work = moves.sweep**2 * (1 if moves.budget else moves.asking_work)
+        first = min(CONSTRAINT_FIRST_WORK, CONSTRAINT_CALLS_PER_PAIR * pairs_work)
+        rate = CONSTRAINT_COMPILED_WORK if search.trials is None else CONSTRAINT_TRIAL_WORK
+        earned = max(first, CONSTRAINT_WORK_AFTER_RECORD * self._work_at_record)
+        return moves.work < earned + rate * search.evaluations
 
     def advance(self) -> None:
         records = self.incumbent.records
@@ -81,19 +92,36 @@ class ConstraintMethod(Method):
             yield
             while search.evaluations < self._leads_from:
                 yield next(annealing)
-        self.shared.tight, self._share = True, TIGHT_SHARE
+        self.shared.tight = True
         if moves.budget and moves.budget.least <= 0 and not search.noisy:
             self.phase = "solving a knapsack"
             yield from solve_as_knapsack(search, self.incumbent, moves.budget)
-        model = self._new_model()
-        leading = LEADING_STRINGS + LEADING_SWEEPS * moves.sweep
-        while model and not model.exact and model.drawn < leading:
-            yield from self._take_round(model)
-        self._leads_from, annealing, annealed = np.inf, self._anneal(), 0
-        model = None if search.trials is None else model
-        while True:
+        annealing = self._anneal()
+        if model := self._new_model():
+            self._model, self._modelling = model, True
+            yield from self._use_model(model, annealing)
+            self._modelling = False
+        self._leads_from = np.inf
+        self._share = CONSTRAINT_IDLE_SHARE if self.shared.explained else CONSTRAINT_TIGHT_SHARE
+        yield
+        yield from annealing
+
+    def _use_model(self, model: "FeasibleModel", annealing: Iterator[None]) -> Iterator[None]:
+        """Ends once it can learn no more. An exact model is searched, and then only tested."""
+        search, annealed = self.search, 0
+        leading = FEASIBLE_LEADING_STRINGS + FEASIBLE_LEADING_SWEEPS * self._moves.sweep
+        while not model.finished:
+            while model.exact and self._may_work() and model.search_on():
+                self.phase = "searching the model within the constraint"
+                yield
+            if model.exact or model.drawn >= leading:
+                if search.trials is None:
+                    return
+                self._leads_from = np.inf
+            self._share = CONSTRAINT_IDLE_SHARE if model.exact else CONSTRAINT_LEARNING_SHARE
             yield
-            if model and not model.full and model.drawn < leading + MODEL_SHARE * annealed:
+            is_due = model.exact or model.drawn < leading + FEASIBLE_MODEL_SHARE * annealed
+            if is_due or not self._may_work():
                 yield from self._take_round(model)
             else:
                 before = search.evaluations
@@ -101,7 +129,8 @@ class ConstraintMethod(Method):
                 annealed += max(search.evaluations - before, 1)
 
     def _new_model(self) -> "FeasibleModel | None":
-        most = MOST_MODELLED_COMPILED if self.search.trials is None else MOST_MODELLED
+        compiled = self.search.trials is None
+        most = FEASIBLE_MOST_COMPILED_CHANGES if compiled else FEASIBLE_MOST_CHANGES
         if self._moves.sweep > most:
             return None
         # Loading scipy takes longer than many a run.
@@ -110,27 +139,33 @@ class ConstraintMethod(Method):
         return FeasibleModel(self._moves)
 
     def _take_round(self, model: "FeasibleModel") -> Iterator[None]:
-        self.phase = "modelling within the constraint"
+        self.phase, work = "modelling within the constraint", self._moves.work
+        at_record, was_exact = self._work_at_record, model.exact
         yield from model.round()
+        self._moves.work, self._work_at_record = work, at_record
         self.shared.explained = model.exact
+        if model.exact > was_exact:
+            self._leads_from = 0
 
     def _is_tight(self) -> Generator[None, None, bool]:
         """Read the constraint, if that is ever broken, and make the best string feasible."""
         search, moves, self.phase = self.search, self._moves, "learning the constraint"
-        strings = np.vstack([self.incumbent.best, search.random_strings(RANDOM_STRINGS)])
+        strings = np.vstack([self.incumbent.best, search.random_strings(CONSTRAINT_SAMPLES)])
         forbidden, near = search.violations(strings) > 0, neighbour_violations(search, strings[0])
         if not self._share and (forbidden.any() or (near > 0).any()):
             position, symbol = np.unravel_index(np.nanargmax(near), near.shape)
             strings[0, position] = symbol
-            self._share = LOOSE_SHARE
+            self._share = CONSTRAINT_IDLE_SHARE
             moves.budget = read_budget(search, strings[search.violations(strings).argmax()])
         if forbidden[0]:
             yield from self._reach_feasible()
             near = neighbour_violations(search, self.incumbent.best)
         bearing = (near > 0).any(axis=1)
-        if moves.budget and (bearing.any() or forbidden.mean() >= FORBIDDEN):
+        if np.count_nonzero(near > 0) == moves.sweep:
+            self._least_share = CONSTRAINT_ISOLATED_SHARE
+        if moves.budget and (bearing.any() or forbidden.mean() >= TIGHT_STRINGS):
             bearing = (np.isfinite(moves.budget.costs) & (moves.budget.costs > 0)).any(axis=1)
-        return bool(bearing.mean() >= TIGHT)
+        return bool(bearing.mean() >= TIGHT_POSITIONS)
 
     def _reach_feasible(self) -> Iterator[None]:
         """Starts from the best string, or from one of a single symbol if that is nearer."""
@@ -139,7 +174,7 @@ class ConstraintMethod(Method):
         constant = np.minimum(np.arange(search.symbols)[:, None], search.alphabet - 1)
         starts = np.vstack([incumbent.best, constant]).astype(np.int8)
         walk = Walk(moves, starts[search.violations(starts).argmin()])
-        descent, least = DESCENT_SWEEPS * moves.sweep, np.inf
+        descent, least = VIOLATION_DESCENT_SWEEPS * moves.sweep, np.inf
         while search.violations(incumbent.best[None])[0]:
             if walk.violation < least or not walk.violation:
                 least = walk.violation
@@ -157,11 +192,14 @@ class ConstraintMethod(Method):
         """Cycles on the objective itself, each from the best string and longer than the last."""
         incumbent = self.incumbent
         for sweeps in cycles():
-            walk = Walk(self._moves, incumbent.best, score=incumbent.score)
             offered = incumbent.score
-            for _ in walk.cool(sweeps):
+            if self.search.width > 1:
+                found = Walk(self._moves, incumbent.best).cool_in_batches(sweeps, offered)
+            else:
+                walk = Walk(self._moves, incumbent.best, score=offered)
+                found = (walk.best for _ in walk.cool(sweeps))
+            for string, score in found:
                 self.phase = "annealing within the constraint"
-                if walk.best[1] > offered:
-                    incumbent.offer(*walk.best)
-                    offered = walk.best[1]
+                if score > offered:
+                    incumbent.offer(string, offered := score)
                 yield

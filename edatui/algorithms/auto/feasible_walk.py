@@ -23,29 +23,31 @@ from edatui.models.terms.factor_graph import FactorGraph, gain_of, graph_of
 from edatui.numerics.dice import below, new_dice, uniform
 
 #: Work is counted in calls of a compiled constraint, a clock that is the same on every machine.
-#: A call in Python is worth this many, and a step in a model of the constraint or objective this.
+#: A move is worth one, a call in Python this many, and a step in a model of either function this.
 PYTHON_CALL_WORK, MODEL_STEP_WORK = 100.0, 0.05
 #: The work of one turn, a few hundredths of a second, after which the run can pause or show a view.
-TURN_WORK = 200_000
+WALK_TURN_WORK = 200_000
+#: An evaluation is worth this much, so that a turn has too few repeats to seem converged.
+WALK_EVALUATION_WORK = 10
 #: A cycle has this many temperatures. The first one lasts this many sweeps, and each is this much
 #: longer than the last, since the length that a problem needs is unknown.
-STAGES, FIRST_SWEEPS, CYCLE_GROWTH = 8, 4.0, 1.4
+WALK_STAGES, WALK_FIRST_SWEEPS, WALK_CYCLE_GROWTH = 8, 4.0, 1.4
 #: The share of losing moves that pass at a cycle's start. A chain changes several positions, so
 #: this is hot enough to forget the string. At its end, so many pass in a sweep.
-HOTTEST, LAST_LOSSES_PER_SWEEP = 0.1, 0.05
+WALK_HOTTEST, WALK_LAST_LOSSES_PER_SWEEP = 0.1, 0.05
 #: A short cycle starts cooler, at this share for each of its sweeps, to have time to cool again.
-HEAT_PER_SWEEP = 0.005
+WALK_HEAT_PER_SWEEP = 0.005
 #: The share of moves on a model that begin with a whole term. Single changes do the fine work.
-TERM_MOVES = 0.3
-#: With no budget to stand in for the constraint, a few moves may be all that a string is worth.
-MOVES_BETWEEN_LOOKS = 4
-#: The temperature is set from this many of the latest losses.
-KEPT_LOSSES = 256
+WALK_TERM_MOVES = 0.3
+#: The share of moves on a model that are repaired whatever they lose. Only they show the losses.
+WALK_UNPRUNED_MOVES = 0.05
+#: The temperature is set from this many of the latest losses; and nothing is pruned before so many.
+WALK_KEPT_LOSSES, WALK_FIRST_LOSSES = 256, 16
 
 _NOTHING, _MODEL, _OBJECTIVE = range(3)
 _STATE = np.dtype(
-    [(f, np.float64) for f in ("score", "best_score", "temperature", "work", "call_work")]
-    + [(f, np.int64) for f in ("annealed", "losses", "moves")]
+    [(f, np.float64) for f in ("score", "best_score", "temperature", "work", "enough", "call_work")]
+    + [(f, np.int64) for f in ("annealed", "losses", "moves", "kept", "most_kept")]
 )
 
 
@@ -65,14 +67,16 @@ def _update_model(
     for position in chain.changed[: chain.state.length]:
         first = position * graph.symbols
         gain += model.worth[first + symbols[position]] - model.worth[first + model.steps[position]]
-        walker.state.work += MODEL_STEP_WORK * set_step(graph, model, position, symbols[position])
+        symbol = symbols[position]
+        if symbol != model.steps[position]:
+            walker.state.work += MODEL_STEP_WORK * set_step(graph, model, position, symbol)
     return gain
 
 
 @inline_kernel
 def _begin_move(chain: Chain, graph: FactorGraph, dice: Record) -> None:
     """Make a random term hold, which single changes may never find; or else change one position."""
-    if graph.weights.size and uniform(dice) < TERM_MOVES:
+    if graph.weights.size and uniform(dice) < WALK_TERM_MOVES:
         term = below(dice, graph.weights.size)
         for at in range(graph.term_starts[term], graph.term_starts[term + 1]):
             if graph.weights[term] > 0 and chain.string[graph.positions[at]] != graph.steps[at]:
@@ -95,32 +99,36 @@ def _walk(
 ) -> None:
     """Try the moves that are left, for one turn. One that ends a violation is the last."""
     state = walker.state
-    enough = state.work + TURN_WORK
-    while state.moves and state.work < enough and not stopped(door):
+    while state.moves and state.work < state.enough and not stopped(door):
         state.moves -= 1
-        chain.state.calls = 0
+        chain.state.calls, chain.state.credit = 0, np.inf
         _begin_move(chain, graph, dice)
-        keep = repair(door, chain, dice)
-        state.work += state.call_work * chain.state.calls
-        if keep and state.annealed != _NOTHING:
-            if state.annealed == _MODEL:
-                score = state.score + _update_model(walker, chain, graph, model, chain.string)
-            else:
-                score = evaluate(door, chain.string)
-                enough = 0 if door.evaluations >= until else enough
-            if FEASIBLE_FLOOR <= score < state.score:
-                walker.losses[state.losses % walker.losses.size] = state.score - score
-                state.losses += 1
-            keep = score >= state.score + state.temperature * np.log(1 - uniform(dice))
-            if keep:
-                state.score = score
-                if score > state.best_score:
-                    state.best_score = score
-                    copy_bytes(address_of(walker.best), address_of(chain.string), door.n)
-            elif state.annealed == _MODEL:
-                _update_model(walker, chain, graph, model, chain.old)
+        score, least = state.score, state.score + state.temperature * np.log(1 - uniform(dice))
+        if state.annealed == _MODEL:
+            score += _update_model(walker, chain, graph, model, chain.string)
+            if state.losses >= WALK_FIRST_LOSSES and uniform(dice) > WALK_UNPRUNED_MOVES:
+                chain.state.credit = score - least
+        keep = chain.state.credit >= 0 and repair(door, chain, model.worth, dice)
+        state.work += 1 + state.call_work * chain.state.calls
+        if keep and state.annealed == _MODEL:
+            score += _update_model(walker, chain, graph, model, chain.string)
+        elif keep and state.annealed == _OBJECTIVE:
+            score = evaluate(door, chain.string)
+            state.work += WALK_EVALUATION_WORK
+            state.enough *= door.evaluations < until
+        if FEASIBLE_FLOOR <= score < state.score and keep and chain.state.credit == np.inf:
+            walker.losses[state.losses % walker.losses.size] = state.score - score
+            state.losses += 1
+        keep = keep and score >= least
+        if keep:
+            state.score, state.kept = score, state.kept + 1
+            if score > state.best_score:
+                state.best_score = score
+                copy_bytes(address_of(walker.best), address_of(chain.string), door.n)
+        elif state.annealed == _MODEL:
+            _update_model(walker, chain, graph, model, chain.old)
         end(chain, keep)
-        if chain.state.violation == 0 < chain.state.level:
+        if chain.state.violation == 0 < chain.state.level or state.kept == state.most_kept:
             state.moves = 0
 
 
@@ -152,7 +160,7 @@ class Moves:
 
 def cycles() -> Iterator[float]:
     """The sweeps of each cycle of annealing."""
-    return (FIRST_SWEEPS * CYCLE_GROWTH**cycle for cycle in itertools.count())
+    return (WALK_FIRST_SWEEPS * WALK_CYCLE_GROWTH**cycle for cycle in itertools.count())
 
 
 class Walk:
@@ -169,7 +177,7 @@ class Walk:
         self.string, self.violation = start.copy(), moves.violation(start)
         self._budget = moves.budget
         self._state = state = new_record(_STATE)[0]
-        self._walker = Walker(state, start.copy(), np.zeros(KEPT_LOSSES))
+        self._walker = Walker(state, start.copy(), np.zeros(WALK_KEPT_LOSSES))
         self._graph = graph or graph_of(search.alphabet, np.zeros(0), *np.zeros((2, 0), np.int64))
         self._model = new_annealing_state(self._graph)
         if graph:
@@ -183,7 +191,14 @@ class Walk:
     def best(self) -> tuple[Strings, float]:
         return self._walker.best, float(self._state["best_score"])
 
-    def turn(self, moves: int, passing: float = 0.0, repairs: bool = True) -> int:
+    def turn(
+        self,
+        moves: int,
+        passing: float = 0.0,
+        work: float = WALK_TURN_WORK,
+        most_kept: int = -1,
+        repairs: bool = True,
+    ) -> int:
         """Try up to so many moves, passing this share of the losing ones. Gives those left."""
         shared, state, chain = self._moves, self._state, self._moves.chain
         if self._budget is not shared.budget:
@@ -195,7 +210,8 @@ class Walk:
             chain.state["least"], chain.state["most"] = budget.least, budget.most
         losses = self._walker.losses[: state["losses"]]
         state["temperature"] = temperature_for(losses, passing) if passing else 0.0
-        state["moves"], state["work"] = moves, 0
+        state["moves"], state["kept"], state["most_kept"] = moves, 0, most_kept
+        state["work"], state["enough"] = 0, work
         state["call_work"] = MODEL_STEP_WORK if budget else shared.asking_work
         door, until = shared.search.door, shared.shared.until
         _walk(door, self._walker, chain, self._graph, self._model, shared.dice, until)
@@ -203,24 +219,47 @@ class Walk:
         self.string[:], self.violation = chain.string, float(chain.state["violation"])
         return int(state["moves"])
 
-    def wander(self, sweeps: float, passing: float, work: float) -> Iterator[None]:
-        """So many sweeps at one temperature; fewer if it has moved and done this much work."""
-        moves, start = self._moves, self.string.copy()
-        left, enough = int(sweeps * moves.sweep) + 1, moves.work + work
-        while left > 0 and (moves.work < enough or np.array_equal(start, self.string)):
-            now = left if moves.budget else MOVES_BETWEEN_LOOKS
-            left += self.turn(now, passing) - now
-            yield
+    def wander(self, sweeps: float, passing: float, work: float) -> None:
+        """So many sweeps at one temperature; fewer once it has done this much work, and moved."""
+        start = self.string.copy()
+        left = self.turn(int(sweeps * self._moves.sweep) + 1, passing, work)
+        if np.array_equal(start, self.string):
+            self.turn(left, passing, most_kept=1)
 
     def cool(self, sweeps: float) -> Iterator[None]:
         """One cycle of annealing, which pauses after each turn."""
-        sweep = self._moves.sweep
-        hottest = min(HOTTEST, sweeps * HEAT_PER_SWEEP)
-        coldest = min(LAST_LOSSES_PER_SWEEP / sweep, hottest / STAGES)
-        for passing in np.geomspace(hottest, coldest, STAGES):
-            left = int(sweeps * sweep / STAGES) + 1
+        for passing, left in _stages(sweeps, self._moves.sweep):
             while left:
                 # The temperature is set anew soon, while few losses are known.
-                now = min(left, max(self._state["losses"], KEPT_LOSSES))
+                now = min(left, max(self._state["losses"], WALK_FIRST_LOSSES) * WALK_FIRST_LOSSES)
                 left += self.turn(now, passing) - now
                 yield
+
+    def cool_in_batches(self, sweeps: float, score: float) -> Iterator[tuple[Strings, float]]:
+        """A cycle on the objective for workers: the best of a batch of moves is the one to pass."""
+        search, losses = self._moves.search, np.zeros(0)
+        for passing, moves in _stages(sweeps, self._moves.sweep):
+            for _ in range(0, moves, search.width):
+                start, strings = self.string, np.empty((search.width, search.n), np.int8)
+                for row in strings:
+                    row[:] = start
+                    self.string = row
+                    self.turn(moves, most_kept=1)
+                scores = search.evaluate(strings)
+                lost = score - scores[(scores >= FEASIBLE_FLOOR) & (scores < score)]
+                losses, best = np.append(losses, lost)[-WALK_KEPT_LOSSES:], scores.argmax()
+                self.string = start
+                if (
+                    score - scores[best]
+                    <= temperature_for(losses, passing) * search.rng.exponential()
+                ):
+                    self.string, score = strings[best], scores[best]
+                yield strings[best], float(scores[best])
+
+
+def _stages(sweeps: float, sweep: int) -> Iterator[tuple[float, int]]:
+    """For each temperature of a cycle: the share of losing moves that pass, and the moves."""
+    hottest = min(WALK_HOTTEST, sweeps * WALK_HEAT_PER_SWEEP)
+    coldest = min(WALK_LAST_LOSSES_PER_SWEEP / sweep, hottest / WALK_STAGES)
+    for passing in np.geomspace(hottest, coldest, WALK_STAGES):
+        yield passing, int(sweeps * sweep / WALK_STAGES) + 1

@@ -81,6 +81,8 @@ def _by_slopes(search: Search, dearest: Strings) -> Budget | None:
     least, margin = search.violations(cheapest[None])[0], _ROUNDING * whole
     budget = Budget(costs, least - margin, whole - excess + margin)
     totals, violations = _along_paths(search, budget, dearest)
+    if search.stopped:
+        return None
     expected = np.maximum(budget.least - totals, totals - budget.most).clip(0)
     fits = np.abs(violations - expected).max() <= _TOLERANCE * whole
     return budget if fits and budget.least <= budget.most else None

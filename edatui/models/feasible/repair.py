@@ -1,7 +1,8 @@
 """A move that keeps a constraint: one change, and then a chain of others that repair it.
 
 This is an ejection chain (Glover, 1996) that sees only the violation. For each position it
-remembers the partners whose changes interact with its own in the constraint, and tries those first.
+learns the partners whose changes interact with its own in the constraint, and then tries those.
+Where symbols have a known worth, a chain must never fall behind (Lin and Kernighan, 1973).
 """
 
 from typing import NamedTuple
@@ -29,11 +30,13 @@ _FIRST_CHANGES, _MOST_CHANGES = 8, 128
 _UNCHANGED = -1
 
 #: `level` is the violation before the chain, and `next_` its best next change so far.
+#: `credit` is the worth that the chain may still lose.
 #: With `has_budget`, the violation is by how much `cost` lies outside `least` to `most`.
 _STATE = np.dtype(
     [(f, np.int64) for f in ("calls", "length", "longest", "next_position", "next_symbol")]
     + [(f, np.int64) for f in ("repairs", "has_budget")]
-    + [(f, np.float64) for f in ("violation", "level", "next_violation", "cost", "least", "most")]
+    + [(f, np.float64) for f in ("violation", "level", "next_violation", "credit")]
+    + [(f, np.float64) for f in ("cost", "least", "most")]
 )
 
 
@@ -50,6 +53,7 @@ class Chain(NamedTuple):
     partner_counts: Ints
     #: For each position, the latest searches of all positions that found no new partner.
     misses: Ints
+    #: For each position and symbol.
     costs: Floats
 
 
@@ -99,6 +103,8 @@ def _measure_with(door: Record, chain: Chain, position: int, symbol: int) -> flo
 def change(chain: Chain, position: int, symbol: int) -> None:
     """Add a change to the chain, which `end` must close."""
     state = chain.state
+    if not state.length:
+        state.level = state.violation
     chain.changed[state.length], chain.old[position] = position, chain.string[position]
     state.length += 1
     state.next_violation = np.inf
@@ -106,37 +112,41 @@ def change(chain: Chain, position: int, symbol: int) -> None:
 
 
 @inline_kernel
-def _link(chain: Chain, dice: Record, position: int, partner: int) -> bool:
+def _link(chain: Chain, position: int, partner: int) -> bool:
     """True if the partner is a new one."""
     count = chain.partner_counts[position]
     for slot in range(count):
         if chain.partners[position, slot] == partner:
             return False
-    chain.partners[position, count if count < _MOST_PARTNERS else below(dice, count)] = partner
-    chain.partner_counts[position] = min(count + 1, _MOST_PARTNERS)
+    if count < _MOST_PARTNERS:
+        chain.partners[position, count] = partner
+        chain.partner_counts[position] += 1
     return True
 
 
 @inline_kernel
-def _follow(door: Record, chain: Chain, dice: Record, cause: int) -> bool:
-    """Add a change that lessens the violation, or else one that keeps it and that `cause` eased."""
-    state, string = chain.state, chain.string
+def _follow(door: Record, chain: Chain, worth: Floats, dice: Record, cause: int) -> bool:
+    """Seek a change that lessens the violation, or else one that `cause` has eased."""
+    state, string, symbols = chain.state, chain.string, chain.costs.shape[1]
     # Under a budget all positions interact, and any that costs less will do.
-    everywhere = state.has_budget or uniform(dice) * _DISCOURAGEMENT ** chain.misses[cause] < 1
-    learning = everywhere and not state.has_budget
-    pool = chain.variable if everywhere else chain.partners[cause, : chain.partner_counts[cause]]
-    now, held, without_cause = state.violation, string[cause], np.nan
-    found = mends = False
+    everywhere = state.has_budget or chain.partner_counts[cause] == _MOST_PARTNERS
+    learning = not everywhere and uniform(dice) * _DISCOURAGEMENT ** chain.misses[cause] < 1
+    partners = chain.partners[cause, : chain.partner_counts[cause]]
+    pool = chain.variable if everywhere or learning else partners
+    now, held, without_cause, mended = state.violation, string[cause], np.nan, False
+    chain.misses[cause] += learning
     for done in range(pool.size):
         drawn = done + below(dice, pool.size - done)
         pool[done], pool[drawn] = pool[drawn], pool[done]
         position = pool[done]
+        least_worth = worth[position * symbols + string[position]] - state.credit
         for symbol in range(chain.alphabet[position] if chain.old[position] == _UNCHANGED else 0):
-            if symbol == string[position] or mends:
+            wanted = not mended and worth[position * symbols + symbol] >= least_worth
+            if symbol == string[position] or not (wanted or learning):
                 continue
             tried = _measure_with(door, chain, position, symbol)
             eased = mends = tried < now * (1 - _ROUNDING)
-            if learning or not (state.has_budget or mends or tried >= state.next_violation):
+            if learning or not (everywhere or mends or tried >= state.next_violation):
                 _put(chain, cause, chain.old[cause])
                 if np.isnan(without_cause):
                     without_cause = _measure(door, chain)
@@ -144,37 +154,39 @@ def _follow(door: Record, chain: Chain, dice: Record, cause: int) -> bool:
                 _put(chain, cause, held)
                 rounding = _ROUNDING * (tried + now + without_cause)
                 eased |= easing > rounding
-                if learning and abs(easing) > rounding:
-                    found |= _link(chain, dice, cause, position)
-                    _link(chain, dice, position, cause)
-            if eased and tried < state.next_violation:
-                state.next_violation = tried
+                if learning and abs(easing) > rounding and _link(chain, cause, position):
+                    _link(chain, position, cause)
+                    chain.misses[cause] = 0
+                    learning = chain.partner_counts[cause] < _MOST_PARTNERS
+            if wanted and eased and tried < state.next_violation:
+                state.next_violation, mended = tried, mends
                 state.next_position, state.next_symbol = position, symbol
-        if mends:
+        if mended and not learning:
             break
-    if learning:
-        chain.misses[cause] = 0 if found else chain.misses[cause] + (not mends)
     return bool(state.next_violation <= now * (1 + _ROUNDING))
 
 
 @inline_kernel
-def repair(door: Record, chain: Chain, dice: Record) -> bool:
+def repair(door: Record, chain: Chain, worth: Floats, dice: Record) -> bool:
     """After a first `change` or a few: true if more make the violation no worse than before."""
     state = chain.state
-    state.level, state.violation = state.violation, _measure(door, chain)
+    state.violation = _measure(door, chain)
     at = fruitless = 0
     most = max(min(2 * state.longest, _MOST_CHANGES), _FIRST_CHANGES) if state.repairs else 1
     while state.level < state.violation < np.inf and state.length < most:
-        if not _follow(door, chain, dice, chain.changed[at]):
+        if not _follow(door, chain, worth, dice, chain.changed[at]):
             fruitless += 1
-            if fruitless < state.length:
+            if fruitless < state.length and not state.has_budget:
                 at = (at + 1) % state.length
                 continue
             if state.next_violation == np.inf or uniform(dice) > _PERSISTENCE:
                 break
             at = state.length
         state.violation, fruitless = state.next_violation, 0
-        change(chain, state.next_position, state.next_symbol)
+        position, symbol = state.next_position, state.next_symbol
+        first = position * chain.costs.shape[1]
+        state.credit += worth[first + symbol] - worth[first + chain.string[position]]
+        change(chain, position, symbol)
     repaired = bool(state.violation <= state.level)
     if repaired:
         state.longest = max(state.longest, state.length)
