@@ -1,6 +1,5 @@
 """A grid of character cells. All that is drawn on it is clipped, and no text is read as markup."""
 
-import copy
 from collections.abc import Iterable, Sequence
 from textwrap import wrap
 from typing import Self
@@ -51,7 +50,8 @@ class Canvas:
 
     def part(self, x: int = 0, y: int = 0, width: int = 2**30, height: int = 2**30) -> Self:
         """A canvas that draws on a rectangle of this one; by default, all from (x, y) onward."""
-        part, x, y = copy.copy(self), max(x, 0), max(y, 0)
+        part, x, y = object.__new__(type(self)), max(x, 0), max(y, 0)
+        part.palette = self.palette
         part.cells = self.cells[:, y : y + max(height, 0), x : x + max(width, 0)]
         return part
 

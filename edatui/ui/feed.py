@@ -8,9 +8,11 @@ from edatui.core.errors import InputError
 from edatui.ui.track import Track
 
 #: Trials are read for this long at a time, between keys.
-READING_SECONDS = 0.012
+READING_SECONDS = 0.006
 #: How often a session that has ended is looked at, in case it is resumed.
 _ENDED_SECONDS = 0.5
+#: While many trials are being read, the screen follows in so many steps, to leave time for keys.
+_READING_STEPS = 25
 
 
 class Feed:
@@ -75,5 +77,6 @@ def _state_of(track: Track) -> object:
     progress, trials = track.session.progress, track.trials
     # An unfinished trial's time moves on even while the search's clock stands still.
     now = round(time.time(), 1 if progress.busy else None) if len(trials.unfinished) else 0
-    counts = track.end, len(track.counts), len(trials), len(trials.unfinished)
+    read = len(trials) if trials.share_read == 1 else trials.share_read // (1 / _READING_STEPS)
+    counts = track.end, len(track.counts), read, len(trials.unfinished)
     return counts, progress.state, round(progress.seconds, 1), now, track.analyst.arrivals

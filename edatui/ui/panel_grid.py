@@ -1,10 +1,12 @@
 """Lays the panels out: by what suits one run and the screen, or a column for each of several."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from edatui.core.errors import InputError
 from edatui.ui.panel import ListPanel, Panel, Scene
 from edatui.ui.panel_widget import PanelWidget
 from edatui.ui.panels.effects import Effects
@@ -19,6 +21,7 @@ from edatui.ui.track import Track
 #: Every session has these. The others get the next number when they are first wanted.
 BUILT_IN: tuple[type[Panel], ...] = (Fitness, Probabilities, Linkage, Strings)
 _OWN: tuple[type[Panel], ...] = (*BUILT_IN, Trials, Effects)
+_OF_THE_MODEL = Probabilities, Linkage, Strings
 #: Beside the trials of a costly run, Probabilities needs this width, and a third row this height.
 _WIDE, _HIGH = 130, 36
 
@@ -42,6 +45,8 @@ class PanelGrid(Vertical):
         #: The number of the panel that has the grid to itself.
         self.enlarged: int | None = None
         self._costly = False
+        self._scene_of = scene_of
+        self._models: dict[Track, object] = {}
 
     def compose(self) -> ComposeResult:
         rows: list[Sequence[type[Panel]]]
@@ -106,7 +111,7 @@ class PanelGrid(Vertical):
         picked = self.picked
         if picked and issubclass(picked.kind, ListPanel):
             return picked
-        return None if picked and picked.kind in (Probabilities, Linkage, Strings) else self.table
+        return None if picked and picked.kind in _OF_THE_MODEL else self.table
 
     def _admit(self) -> bool:
         """Number the panels that are wanted for the first time. True if there were any."""
@@ -139,5 +144,21 @@ class PanelGrid(Vertical):
     def redraw(self) -> None:
         if self._admit() or (not self._compared and self._costly != self._tracks[0].costly):
             self._arrange()
+        models = dict(zip(self._tracks, map(self._model_state, self._tracks), strict=True))
         for widget in self.widgets:
-            widget.redraw()
+            same = models[widget.track] == self._models.get(widget.track)
+            if not (same and widget.kind in _OF_THE_MODEL):
+                widget.redraw()
+        self._models = models
+
+    def _model_state(self, track: Track) -> object:
+        """All that the model's panels show. Most keys and ticks of a costly run leave it alone."""
+        try:
+            scene = self._scene_of(track)
+        except InputError as error:
+            # The panels say what is damaged.
+            return error
+        string, value = track.leader_at(scene.cursor)
+        best = None if string is None else string.tobytes(), value, track.best_at(scene.cursor)
+        run = track.session.progress.state, track.costly, track.counts.tobytes()
+        return scene.frame, scene.cursor, best, run, replace(scene.settings, trial=None)

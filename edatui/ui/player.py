@@ -77,7 +77,6 @@ class Player(Screen[None]):
         self._drawn: object = None
         self._ticked = self._rested = time.monotonic()
         self._cpu = time.thread_time()
-        self._reading_on = False
         self.feed.read_trials()
 
     @property
@@ -105,6 +104,8 @@ class Player(Screen[None]):
             run.start()
         self._ticked, self._cpu = time.monotonic(), time.thread_time()
         self.set_interval(_TICK_SECONDS, self._tick)
+        # Not a chain of single timers: Textual drops one that is late.
+        self._reading = self.set_interval(2 * READING_SECONDS, self._read_trials, pause=True)
 
     def on_unmount(self) -> None:
         self.feed.close()
@@ -131,16 +132,14 @@ class Player(Screen[None]):
         waits_at_end = not head.live and head.cursor >= head.end
         if self.feed.refresh() and waits_at_end:
             head.seek(head.end)
-        if not self._reading_on:
-            self._read_trials()
+        self._read_trials()
         self._printed = bool(self._app.printout and self._app.printout.trim())
 
     def _read_trials(self) -> None:
         self.feed.read_trials()
         # With no search of ours to slow, the rest need not wait for the next tick.
-        self._reading_on = self.feed.behind and not self._controls.own
-        if self._reading_on:
-            self.set_timer(READING_SECONDS / 4, self._read_trials)
+        hurry = self.feed.behind and not self._controls.own
+        (self._reading.resume if hurry else self._reading.pause)()
 
     def _state(self) -> object:
         head = self.playhead

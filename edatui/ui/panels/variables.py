@@ -32,14 +32,14 @@ def draw_config(canvas: Canvas, texts: dict[str, str], changed: list[str]) -> in
     if len(places) < len(items):
         items = {name: items[name] for name in [*changed, *items] if name in items}
         places = _flow(items, canvas.width, canvas.height, len(f"+{len(items):,} more") + _GAP)
-    y = 0
+    y, mark = 0, palette.faded(palette.good, 0.3)
     for name, (x, top) in places.items():
         for y, line in enumerate(chop_cells(items[name], canvas.width), top):
             label = line[: len(name) + 1] if y == top and name else ""
             middle = canvas.text(x, y, label, palette.text if name in changed else palette.muted)
             end = canvas.text(middle, y, line[len(label) :], bold=True)
             if name in changed:
-                canvas.part(x, y, end - x, 1).tint(palette.faded(palette.good, 0.3))
+                canvas.part(x, y, end - x, 1).tint(mark)
     if len(places) < len(items):
         y = canvas.height - 1
         canvas.flush_right(y, (f"+{len(items) - len(places):,} more", palette.muted))
