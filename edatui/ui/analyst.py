@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from edatui.core.errors import EdatuiError, explain
 from edatui.core.space.space import Space
+from edatui.ui.effect_rows import EffectRows, rows_of
 from edatui.workers.pools import JobFailure, Workers, start_workers
 
 if TYPE_CHECKING:
-    from edatui.report.analysis import Analysis
     from edatui.session.reader import Session
     from edatui.ui.trial_list import TrialList
 
@@ -28,7 +28,7 @@ _MOST_KEPT = 40
 _MOST_CELLS = 8_000_000
 
 
-def _analysed(job: tuple[Any, ...]) -> "Analysis | str":
+def _analysed(job: tuple[Any, ...]) -> EffectRows | str:
     """In the other process. A failure comes back as its text."""
     with contextlib.suppress(AttributeError, OSError):
         os.nice(max(_NICENESS - os.nice(0), 0))
@@ -36,7 +36,7 @@ def _analysed(job: tuple[Any, ...]) -> "Analysis | str":
 
     strings, values, alphabet, record = job
     try:
-        return analyse(strings, values, Space.from_record(record) if record else alphabet)
+        return rows_of(analyse(strings, values, Space.from_record(record) if record else alphabet))
     except Exception as error:
         return explain(error)
 
@@ -47,7 +47,7 @@ class Analyst:
     def __init__(self, session: "Session", trials: "TrialList") -> None:
         self._session, self._trials = session, trials
         #: By the rows that each was made from: an analysis, or why it failed.
-        self._made: dict[range, Analysis | str] = {}
+        self._made: dict[range, EffectRows | str] = {}
         self._wanted: range | None = None
         self._workers: Workers | None = None
         self._sent = range(0)
@@ -59,7 +59,7 @@ class Analyst:
     def busy(self) -> bool:
         return self._wanted is not None or bool(self._workers and self._workers.busy)
 
-    def latest(self, rows: int) -> "tuple[int, Analysis | str] | None":
+    def latest(self, rows: int) -> tuple[int, EffectRows | str] | None:
         """The last analysis of no more than the first `rows` trials, and how many it is of."""
         first = self._session.progress.start.outdated_rows
         stop = rows

@@ -24,6 +24,7 @@ from edatui.session.records import Progress
 from edatui.session.store import Store
 from edatui.session.writer import Update, Writer
 from edatui.ui import analyst
+from edatui.ui.effect_rows import rows_of
 from edatui.ui.palette import DARK
 from edatui.ui.panels.effects import Effects
 from edatui.ui.panels.fitness import Fitness
@@ -195,8 +196,8 @@ def test_effects_are_named_as_they_form():
     async def script(hands):
         screen = await hands.wait_for("128 trials")
         first, second = screen.splitlines()[4:6]
-        assert re.search(r"\[b\]opt .* 90% .*off: -3  \[/\]on: \+3", first)
-        assert re.search(r"│ c .* 10% .*off: \+1  \[/\]on: -1", second)
+        assert re.search(r"\[b\]opt .* 90% .*  \[/\]on: \+3 ", first)
+        assert re.search(r"│ c .* 10% .*  off: \+1 ", second)
 
     trials = chunk(np.zeros(128))
     trials.rows["value"] = 6.0 * trials.strings[:, 0] - 2 * trials.strings[:, 2]
@@ -211,7 +212,7 @@ def test_a_long_scale_is_a_curve_and_an_interaction_names_both_variables(monkeyp
     space = edatui.Space.of({"size": range(16), "a-long-name": [0, 1], "other": [0, 1]})
     strings = np.array(list(np.ndindex(16, 2, 2)), np.int8)
     values = -((strings[:, 0] - 5.0) ** 2) + 40 * (strings[:, 1] == strings[:, 2])
-    found = analyse(strings, values, space)
+    found = rows_of(analyse(strings, values, space))
     monkeypatch.setattr(analyst.Analyst, "latest", lambda self, rows: (len(values), found))
     text = drawn(Effects, Session(with_trials(chunk([1])).store))
     assert re.search(r"size .* 5: \+2\d\.?\d?  0 ▅▅▆{7}▅▅.{4}▁ 15", text)
