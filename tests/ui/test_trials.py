@@ -196,8 +196,8 @@ def test_effects_are_named_as_they_form():
     async def script(hands):
         screen = await hands.wait_for("128 trials")
         first, second = screen.splitlines()[4:6]
-        assert re.search(r"\[b\]opt .* 90% .*  \[/\]on: \+3 ", first)
-        assert re.search(r"│ c .* 10% .*  off: \+1 ", second)
+        assert re.search(r"\[b\]opt .* 90%  \[/\]on: \+3 ", first)
+        assert re.search(r"│ c .* 10%  off: \+1 ", second)
 
     trials = chunk(np.zeros(128))
     trials.rows["value"] = 6.0 * trials.strings[:, 0] - 2 * trials.strings[:, 2]
