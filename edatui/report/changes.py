@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,7 +59,7 @@ class _Between:
     def __init__(self, history: History, base: Ints, best: Ints, gain: float) -> None:
         self._history, self._layout, self._gain = history, history.naming.layout, gain
         self._base, self.best = base, best
-        self._allowed = TOLERANCE * gain
+        self._allowed = TOLERANCE * min(gain, sys.float_info.max)
         rows = history.levels
         between = ((rows == base) | (rows == best) | (rows < 0)).all(axis=1)
         losses = history.sign * (history.result.value - history.values[history.read][between])
@@ -68,8 +69,10 @@ class _Between:
         #: Of each that has a trial: how much worse than the best it is. One draw settles nothing.
         self._losses = {
             row.tobytes(): loss
-            for row, loss in zip(rows[between], np.nan_to_num(losses, nan=np.inf), strict=True)
-            if np.isnan(loss) or not history.result.noisy or loss > 1e300
+            for row, loss in zip(
+                rows[between], np.where(np.isnan(losses), np.inf, losses), strict=True
+            )
+            if not history.result.noisy or loss == np.inf
         }
 
     def _changed(self, levels: Ints) -> Bools:

@@ -14,7 +14,7 @@ _APART = 4.0
 #: So many of the largest are described, each at about this many combinations of values at most.
 _DESCRIBED, _MOST_COMBINATIONS = 10, 4096
 #: A pair's table has at most this many values of a scale, and is left out for more choices.
-_MOST_POINTS, _MOST_CHOICES = 7, 12
+_MOST_POINTS, _MOST_CHOICES = 9, 12
 #: Shares are given to this many decimals, which hides rounding errors.
 DECIMALS = 9
 

@@ -9,7 +9,7 @@ import pytest
 import edatui
 from edatui.cli.report import report as report_command
 from edatui.report import report as module
-from edatui.report.forms.numbers import duration, with_error
+from edatui.report.forms.numbers import duration, short_change, with_error
 from tests.support import command
 
 NAME, CHOICE = "<script>[bold]$a_b$", "\x1b[31m</svg><img src=x>漢"
@@ -100,4 +100,5 @@ def test_an_output_that_is_not_html_is_refused(session):
 
 def test_numbers_have_the_digits_that_count():
     assert [with_error(2072.634, 7.71), with_error(0.5, None)] == ["2072.6 ± 7.7", "0.5"]
+    assert list(map(short_change, (0, -0.0123, 999.9, -43210))) == ["0", "-0.0123", "+1k", "-43.2k"]
     assert list(map(duration, (0.002, 90, 9000))) == ["2 ms", "90 s", "2.5 h"]

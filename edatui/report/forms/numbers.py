@@ -15,6 +15,14 @@ def rounded(number: float, digits: int = 3, sign: str = "") -> str:
     return f"{number:{sign},.0f}" if whole else f"{number:{sign}.{digits}g}"
 
 
+def short_change(number: float) -> str:
+    """With its sign, in the few characters that a plot has room for."""
+    units = ((1e12, 1, ""), (1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e3, 1e3, "k"), (0, 1, ""))
+    number = float(f"{number:.3g}")
+    size, unit = next((size, unit) for least, size, unit in units if abs(number) >= least)
+    return f"{number / size:+.3g}{unit}" if number else "0"
+
+
 def to_scale_of(size: float, number: float) -> float:
     """To the third digit of `size`."""
     return round(number, 2 - math.floor(math.log10(size or 1))) + 0.0

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -18,6 +19,7 @@ from edatui.core.text import printable, shortened
 from edatui.report.analysis import Z_90, FactorShare
 from edatui.report.findings import Findings
 from edatui.report.forms.model_wording import NAME, shown_effects
+from edatui.report.forms.numbers import short_change
 from edatui.report.history import History
 from edatui.report.interactions import Interaction
 from edatui.report.model.fitting import Fitted
@@ -87,7 +89,7 @@ def plots_of(found: Findings, history: History, fitted: Fitted | None) -> dict[s
 def _plot(caption: str, draw: Callable[[Axes], None], size: tuple[float, float] = _SMALL) -> Plot:
     stream = io.StringIO()
     # The salt makes the ids repeatable, and a user's own style is set aside.
-    style = ["default", _STYLE | {"svg.hashsalt": printable(caption)}]
+    style: list[Any] = ["default", _STYLE | {"svg.hashsalt": printable(caption)}]
     # The warnings are of glyphs that matplotlib's font lacks, and of axes with a single value.
     with matplotlib.style.context(style), warnings.catch_warnings(action="ignore"):
         figure, (width, height) = Figure(figsize=size), size
@@ -196,7 +198,7 @@ def _draw_effect(factor: FactorShare, reach: float, sign: float, axes: Axes) -> 
         axes.set_xlim(limits)
     axis = axes.yaxis if is_curve else axes.xaxis
     axis.set_major_locator(MaxNLocator(4, symmetric=True))
-    axis.set_major_formatter(FuncFormatter(lambda number, _: f"{number:+.4g}" if number else "0"))
+    axis.set_major_formatter(FuncFormatter(lambda number, _: short_change(number)))
 
 
 def _label_columns(axes: Axes, labels: list[str]) -> None:
@@ -214,7 +216,9 @@ def _draw_pair(pair: Interaction, sign: float, axes: Axes) -> None:
     axes.pcolormesh(*edges, sign * effects, cmap="RdBu", vmin=-1.6 * reach, vmax=1.6 * reach)
     if len(columns) <= _MOST_CHOICES // 2:
         for (row, column), effect in np.ndenumerate(effects):
-            axes.text(column, row, f"{effect:+.3g}", ha="center", va="center", size=8)
+            axes.text(
+                column, row, short_change(float(f"{effect:.2g}")), ha="center", va="center", size=8
+            )
     _label_rows(axes, rows, more=0.15)
     _label_columns(axes, columns)
     first, second = (shortened(printable(name), 28) for name in pair.variables)

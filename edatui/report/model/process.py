@@ -113,12 +113,12 @@ class Kernel:
         pulls = (np.outer(solved, solved) - precision) / 2
         product *= pulls
         scaled = at.weights[self._bin_places, None] * rows.kernels
-        own, weights = (
+        by_own, by_weight = (
             np.bincount(self._bin_places, np.vecdot(rows.bins.T @ pull, slopes))
             for pull, slopes in ((pulls, rows.kernels), (product, scaled / (1 + scaled)))
         )
-        own = own * at.own
-        weights = weights * (1 - at.weights / np.where(self._bounds, self._bounds, 1))
+        own = by_own * at.own
+        weights = by_weight * (1 - at.weights / np.where(self._bounds, self._bounds, 1))
         noise = (at.noise - _LEAST_NOISE) * (pulls.diagonal() / sample.weights).sum()
         shared = _SHARED_SPREADS * (own.sum(), weights.sum(), product.sum(), noise)
         return np.append(_FACTOR_SPREADS.T @ [own, weights], shared)
