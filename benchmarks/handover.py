@@ -29,8 +29,13 @@ WORKERS, BUDGET, SHORTEST_SECONDS = 8, 240, 0.03
 def calls_to_optimum(spec: str) -> tuple[float, float]:
     """Compiled, the problem gets `auto` without the surrogate; as a Python function, with it."""
     compiled = objective_of(default_registry().problem(spec, None))
+    # The surrogate soon tries a string of equal symbols, so the optimum is moved away from those.
+    mask, calls = (
+        np.random.default_rng(0).integers(0, 2, compiled.n, np.int8),
+        calls_of(compiled)[0],
+    )
     function = edatui.Objective(
-        calls_of(compiled)[0].one, compiled.n, sense=compiled.sense, optimum=compiled.optimum
+        lambda x: calls.one(x ^ mask), compiled.n, sense=compiled.sense, optimum=compiled.optimum
     )
     without, with_surrogate = (
         statistics.median(edatui.run(problem, seed=seed, budget=10**6).best_at for seed in SEEDS)

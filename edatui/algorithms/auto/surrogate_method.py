@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from edatui.algorithms.auto.method import Method, Shared
+from edatui.algorithms.auto.noisy_sample import LARGEST_REGRESSED_SCORE, noise_of
 from edatui.algorithms.surrogate import Surrogate, model_of, name_favourite
 from edatui.core.arrays import Floats, Strings
 from edatui.core.door import FEASIBLE_FLOOR
@@ -41,6 +42,8 @@ MOST_UNSUITED_PROPOSALS = 220
 #: A noisy record is mostly luck. Under noise the opening goes on by this share of its length at a
 #: time, while the latest such stretch beats the one before it by so many standard errors.
 STRETCH_SHARE, GAIN_EVIDENCE = 1 / 3, 2.0
+#: Below this share of the values' spread, noise does not hinder the other methods.
+SLIGHT_NOISE = 0.03
 #: How many of the best trials the other methods are given.
 HANDED_OVER = 64
 
@@ -85,7 +88,7 @@ class SurrogateMethod(Method):
         if self.search.noisy or self.shared.explained or not self._may_propose():
             return 0.0
         self._note_records()
-        return SHARE * (self._idle < (LONG_PATIENCE if self._patient else SHORT_PATIENCE))
+        return SHARE * (self._idle < (LONG_PATIENCE if self._suits else SHORT_PATIENCE))
 
     def advance(self) -> None:
         """Evaluate its next proposals. Others may be left pending."""
@@ -120,23 +123,21 @@ class SurrogateMethod(Method):
         return view
 
     @property
-    def _patient(self) -> bool:
-        """With workers, the methods that ask for one string at a time would leave them idle."""
-        return self._suits or self.search.width > 1
-
-    @property
     def _idle(self) -> int:
         return self._proposed - self._record_at
 
     def _may_propose(self) -> bool:
-        most = MOST_PROPOSALS if self._patient else MOST_UNSUITED_PROPOSALS
+        most = MOST_PROPOSALS if self._suits else MOST_UNSUITED_PROPOSALS
         return not self._exhausted and self._proposed < most
 
     def _is_setting_records(self) -> bool:
         if not self._may_propose():
             return False
-        if self._patient:
-            return self._idle < (LONG_PATIENCE if self.search.width > 1 else LEADING_PATIENCE)
+        # The other methods wait for the slowest call of a batch, which leaves workers idle.
+        if self.search.width > 1:
+            return self._idle < LONG_PATIENCE
+        if self._suits:
+            return self._idle < LEADING_PATIENCE
         return self._proposed < self._opening_length and self._idle < OPENING_PATIENCE
 
     def _is_gaining(self) -> bool:
@@ -148,9 +149,15 @@ class SurrogateMethod(Method):
         if stretch and self._proposed >= self._stretch_end:
             earlier, later = np.nan_to_num(scores[-2 * stretch :], nan=-np.inf).reshape(2, -1)
             wins, error = (later[:, None] > earlier).mean(), (6 * stretch) ** -0.5
-            if wins > 0.5 + GAIN_EVIDENCE * error:
+            if wins > 0.5 + GAIN_EVIDENCE * error and not self._is_nearly_exact():
                 self._stretch_end = self._proposed + stretch
         return self._proposed < self._stretch_end
+
+    def _is_nearly_exact(self) -> bool:
+        scores = self._trials.scores
+        usable = scores[np.abs(scores) < LARGEST_REGRESSED_SCORE]
+        noise = noise_of(self._trials.strings, scores)
+        return noise > 0 and noise < SLIGHT_NOISE * float(usable.std())
 
     def _propose(self, count: int) -> Strings:
         self._proposed += count
