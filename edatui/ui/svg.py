@@ -35,6 +35,8 @@ _JOINTS = {
     "┤": "h-5m5-9v17",
     "┬": "v5m-5-5h9",
 }
+#: Words with single spaces. A browser may close up wider gaps, and spread the letters instead.
+_PHRASE = re.compile("[^ ]+(?: [^ ]+)*")
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
@@ -83,11 +85,12 @@ class _Sheet:
                     self.dots[ink] += f"M{start + 2 + 4 * column} {y + 2 + 4 * row}h0"
 
     def _add_text(self, x: int, y: int, text: str, ink: str, bold: bool) -> None:
-        x += _WIDTH * (len(text) - len(text.lstrip(" ")))
-        text, weight = text.strip(" "), ' font-weight="bold"' if bold else ""
-        place = f'x="{x}" y="{y + 12}" textLength="{_WIDTH * cell_len(text)}"'
-        content = escape(_NOT_IN_XML.sub("\ufffd", text))
-        self.texts.append(f'<text {place} fill="{ink}"{weight}>{content}</text>')
+        weight = ' font-weight="bold"' if bold else ""
+        for phrase in _PHRASE.finditer(text):
+            start = x + _WIDTH * cell_len(text[: phrase.start()])
+            place = f'x="{start}" y="{y + 12}" textLength="{_WIDTH * cell_len(phrase[0])}"'
+            content = escape(_NOT_IN_XML.sub("\ufffd", phrase[0]))
+            self.texts.append(f'<text {place} fill="{ink}"{weight}>{content}</text>')
 
 
 def _is_shape(glyph: str) -> bool:

@@ -79,7 +79,7 @@ def _draw_heading(canvas: Canvas, count: int, analysis: EffectRows) -> None:
     palette, end = canvas.palette, canvas.width
     if analysis.fit is not None:
         end = canvas.flush_right(0, (" fit ", palette.muted), (f"{analysis.fit:.2f}", palette.text))
-    trials, where = counted(count, "trial"), "only near" if analysis.crowded else "among"
+    trials, where = counted(count, "trial"), "only near the" if analysis.crowded else "among"
     texts = [f"share of the variation {where} {trials}", f"share {where} {trials}"]
     fitting = [text for text in texts if len(text) <= end and analysis.rows]
     canvas.part(width=end).text(0, 0, [*fitting, trials][0], palette.muted)

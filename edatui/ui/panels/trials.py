@@ -14,6 +14,7 @@ from edatui.ui.palette import Palette
 from edatui.ui.panel import ListPanel, Scene
 from edatui.ui.panels.spending import spending_lines
 from edatui.ui.panels.trial_details import changes_from_best, draw_details, state_span
+from edatui.ui.panels.variables import elided
 from edatui.ui.track import Track
 from edatui.ui.trial_list import Trial
 
@@ -23,6 +24,8 @@ _GAP = 2
 #: A live run is always a few pieces ahead of its reader.
 _NEARLY_ALL = 0.95
 _LEAST_CONFIG_CELLS = 12
+#: A long name is cut to leave room for its value, and for a count of the rest.
+_NAME_MARGIN = len("= +99")
 
 
 class _Column(NamedTuple):
@@ -200,6 +203,7 @@ def _draw_configs(canvas: Canvas, scene: Scene, shown: list[Trial]) -> None:
             continue
         texts, x = track.texts_of(trial.string) if whole else changes_from_best(scene, trial), 0
         for index, (name, text) in enumerate(texts.items()):
+            name = elided(name, canvas.width - cell_len(text) - _NAME_MARGIN)
             spans = (name and f"{name}=", palette.muted), (f"{text} ", palette.text)
             rest = f"+{len(texts) - index:,}"
             if x and x + width_of(spans) + len(rest) * (index < len(texts) - 1) > canvas.width + 1:
