@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.probes import MOST_BISECTIONS
+from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.link import LARGEST_SCORE, NO_LINK, linked_all
@@ -19,6 +19,8 @@ _SAMPLED_PAIRS = 24
 DENSE = 0.25
 #: A miss below this share of a literal's effect is rounding, if this share of the pairs have one.
 _SLIGHT_MISS, _ROUNDED_SHARE = 3e-3, 0.1
+#: With fewer distinct scores than this share of the literals, the weights are whole or repeated.
+_DISTINCT_SHARE = 0.5
 #: Noise is first judged by so many repeats of the reference and so many single literals.
 _FIRST_REPEATS, _FIRST_SINGLES = 6, 12
 #: The reference is in every weight, so it gets a repeat for every few literals, within bounds.
@@ -68,6 +70,11 @@ class Calibration:
     def working(self) -> Ints:
         """The literals that do not fail alone."""
         return self.literals[np.abs(self.singles[self.literals]) < LARGEST_SCORE]
+
+    @property
+    def has_ties(self) -> bool:
+        """Whether many literals score the same. Terms are then likely to cancel, and mislead."""
+        return np.unique(self.singles[self.working]).size < _DISTINCT_SHARE * self.working.size
 
     def measure(self) -> Iterator[None]:
         if self._search.noisy:
@@ -155,7 +162,7 @@ class Calibration:
         return bool(slight.size and not is_rounded and not self.noise)
 
     def _find_link(self, near: Floats) -> Iterator[None]:
-        """Measure a few literals' effects at each rung of a ladder, which changes all the others."""
+        """Measure a few literals' effects at each rung of a ladder that changes all others."""
         search, literals = self._search, self._search.rng.permutation(self.working)
         literals = literals[np.sort(np.unique(literals // search.symbols, return_index=True)[1])]
         # A literal of little effect says little.

@@ -62,9 +62,8 @@ class Modeller:
             fits, records = learner.fits, self._incumbent.records
             if proposal := self._propose():
                 yield
-            learner.set_path(*(proposal or next(self._paths)))
             self.phase = "checking the model" if self.quiet else "learning terms"
-            for _ in learner.learn_path():
+            for _ in learner.learn_path(*(proposal or next(self._paths))):
                 self.quiet, self.phase = 0, "learning terms"
                 yield
             self.quiet += learner.fits == fits
@@ -79,13 +78,8 @@ class Modeller:
 
     def _learn_first_path(self) -> Iterator[None]:
         learner = self.learner
-        # All but the cheapest change: else a lucky probe could end a run with no term learned.
-        steps = self._random_steps(1.0)
-        working, singles = learner.calibration.working, learner.calibration.singles
-        steps[working[singles[working].argmax()] // self._search.symbols] = 0
-        learner.set_path(learner.rules.repaired(steps))
         gap = _EARLY_TRY_GAP * learner.calibration.literals.size
-        for _ in learner.learn_path():
+        for _ in learner.learn_path(learner.rules.repaired(self._random_steps(1.0))):
             yield
             if self.spent > _EARLY_TRY_GROWTH * self._proposed_at + gap:
                 self._proposed_at = self.spent
@@ -108,6 +102,13 @@ class Modeller:
     def _random_steps(self, density: float) -> Ints:
         search = self._search
         steps = 1 + search.rng.integers(0, np.maximum(search.alphabet - 1, 1))
+        # Never all positions: that is a trap's optimum, and would end a run with terms unlearned.
+        literals, calibration = self.learner.model.literals, self.learner.calibration
+        if (linked := np.flatnonzero(literals["load"])).size:
+            kept = search.rng.choice(linked)
+        else:
+            kept = calibration.working[calibration.singles[calibration.working].argmax()]
+        steps[kept // search.symbols] = 0
         return np.where((search.rng.random(search.n) < density) & (search.alphabet > 1), steps, 0)
 
     def _propose(self) -> tuple[Ints, float] | None:

@@ -7,19 +7,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edatui.algorithms.auto.probes import GUESSED, IMPLIED, MOST_BISECTIONS, TESTING, ProbeBuffers
+from edatui.algorithms.auto.probe_buffers import (
+    GUESSED,
+    IMPLIED,
+    MOST_BISECTIONS,
+    TESTING,
+    ProbeBuffers,
+)
 from edatui.core.arrays import Floats, Ints, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import MAX_ORDER, TermModel, find_term
 
-# A pair within a large term; a term less one literal; with another symbol; moved one position
-# along; a pair's literal with the other's partner; and, one kind for each size, a term with a
-# literal more, all its subsets known.
-PAIR, FACE, SIBLING, SHIFTED, TRIANGLE, GROWN = range(6)
+# A term less one literal; with another symbol; moved one position along; a pair's literal with the
+# other's partner; and, one kind for each size, a term with a literal more, all its subsets known.
+FACE, SIBLING, SHIFTED, TRIANGLE, GROWN = range(5)
 #: A guess costs 1. These are the credit of a kind at first, for a right guess, and for any term.
-_FIRST_CREDIT, _REWARD, _ALLOWANCE = 6.0, 6.0, 1 / 32
+_FIRST_CREDIT, _REWARD, _ALLOWANCE = 3.0, 6.0, 1 / 32
+#: A larger problem has more to gain, so the first credit grows by this for each literal.
+_CREDIT_EACH = 1 / 50
 #: The most credit, so that a kind that has stopped paying is soon dropped.
 _MOST_CREDIT = 400.0
+#: The guesses from one term: enough for all but a literal with hundreds of partners.
+_MOST_WAITING = 2048
 #: With this credit, a set within or made of known terms counts as a term even if noise hides it.
 _TRUSTED_CREDIT = 12.0
 
@@ -28,25 +37,21 @@ class Candidates(NamedTuple):
     credit: Floats
     #: The term that is being guessed from, and the next of its guesses.
     place: Ints
-    #: Rows of a kind, the member that is left out (or 0) or that starts a pair, and the literal
-    #: that is added (or -1).
+    #: Rows of a kind, the member that is left out (or 0), and the literal that is added (or -1).
     waiting: Ints
 
 
-def new_candidates() -> Candidates:
-    credit = np.full(GROWN + MAX_ORDER + 1, _FIRST_CREDIT)
-    return Candidates(credit, np.zeros(3, np.int64), np.zeros((2048, 3), np.int64))
+def new_candidates(literals: int) -> Candidates:
+    credit = np.full(GROWN + MAX_ORDER + 1, _FIRST_CREDIT + literals * _CREDIT_EACH)
+    return Candidates(credit, np.zeros(3, np.int64), np.zeros((_MOST_WAITING, 3), np.int64))
 
 
 @inline_kernel
 def _note(candidates: Candidates, kind: int, dropped: int, added: int) -> None:
     row = candidates.place[1]
     if row < len(candidates.waiting):
-        candidates.waiting[row, 0], candidates.waiting[row, 1], candidates.waiting[row, 2] = (
-            kind,
-            dropped,
-            added,
-        )
+        waiting = candidates.waiting[row]
+        waiting[0], waiting[1], waiting[2] = kind, dropped, added
         candidates.place[1] += 1
 
 
@@ -77,11 +82,6 @@ def _list_candidates(
             link = model.members[link].chain
     for direction in range(-1, 2, 2):
         _note(candidates, SHIFTED, 0, direction * symbols)
-    # These are tried first. A term that cancelling pairs have led to loses its weight by them,
-    # before its subsets are taken for terms too.
-    for at in range(term.start, term.end if size > 3 else 0):
-        for before in range(term.start, at):
-            _note(candidates, PAIR, at, model.members[before].literal)
 
 
 @inline_kernel
@@ -92,7 +92,7 @@ def _write_literals(
     kind, dropped, added = candidate[0], candidate[1], candidate[2]
     shift, size, key = added if kind == SHIFTED else 0, 0, 0
     for at in range(term.start, term.end + (kind != SHIFTED and kind != FACE)):
-        if at < term.end and (at == dropped) != (kind == PAIR):
+        if at < term.end and at == dropped:
             continue
         literal = model.members[at].literal + shift if at < term.end else added
         if not 0 <= literal < model.literals.size:
@@ -119,7 +119,7 @@ def guess(
     for number in range(judged):
         bisection = buffers.bisections[number]
         is_right = model.terms[find_term(model, bisection.key)].sure
-        credit[bisection.kind] = min(credit[bisection.kind] + _REWARD * is_right, _MOST_CREDIT)
+        credit[bisection.kind] = min(credit[bisection.kind] + _REWARD * is_right - 1, _MOST_CREDIT)
     while count < MOST_BISECTIONS and (place[1] or place[0] < model.state.count):
         if place[1] == 0:
             place[0] += 1
@@ -137,14 +137,20 @@ def guess(
             model, model.terms[place[0]], candidate, alphabet, buffers.kept[count]
         )
         kind, is_measured = candidate[0], buffers.memo[key & (buffers.memo.size - 1)].key == key
-        is_implied = (kind <= FACE or kind >= GROWN) and credit[kind] >= _TRUSTED_CREDIT
+        is_implied = (kind == FACE or kind >= GROWN) and credit[kind] >= _TRUSTED_CREDIT
         known = size == 0 or (is_measured and not (is_implied and model.state.noise))
+        pending = 0
         for number in range(count):
             known |= buffers.bisections[number].key == key
+            pending += buffers.bisections[number].kind == kind
         if not (known or find_term(model, key)):
+            if credit[kind] - pending < 1:
+                # It waits for the next batch, by when those before it may have earned more.
+                place[1] += 1
+                break
             bisection.outcome, bisection.size, bisection.cut, bisection.low = TESTING, size, 0, -1
             bisection.key, bisection.kind = key, kind
+            bisection.top = bisection.blocked = 0
             bisection.prior = IMPLIED if is_implied else GUESSED
-            credit[kind] -= 1
             count += 1
     return count

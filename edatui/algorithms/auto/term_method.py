@@ -17,8 +17,9 @@ _DENSEST_LED = 0.3
 _OVERHEAD_PER_PAIR, _SPENT_PER_PAIR = 0.5, 1.0
 #: Its overhead for each literal before its progress is judged: a trap's terms all come late.
 _FIRST_OVERHEAD = 6
-#: Under noise it may spend this many times as much, since the others suffer more.
-_NOISY_ALLOWANCE = 2
+#: Where scores do not tie, as under noise, it may spend this many times as much: terms then do not
+#: cancel, so that one path shows them all, and P3 has no plateaus to drift over.
+_UNTIED_ALLOWANCE = 2.5
 #: Terms of this many literals or more are large.
 _LARGE_ORDER = 6
 #: Its evaluations for each one of P3's: where nearly all sets of positions interact; with many
@@ -50,7 +51,7 @@ class TermMethod(Method):
         self._climbs, self._modeller, self.shared.explained = -1, None, False
 
     def leads(self) -> bool:
-        modeller, literals = self._modeller, self._literals
+        modeller = self._modeller
         if self.shared.tight:
             return False
         if self._climbs != self.shared.climbs:
@@ -63,11 +64,11 @@ class TermMethod(Method):
 
     def _is_cheap(self, modeller: Modeller) -> bool:
         learner, literals = modeller.learner, self._literals
-        orders, spent = learner.model.orders, float(modeller.spent - learner.spent_on_rules)
+        orders, spent = learner.model.orders, float(modeller.spent - learner.surcharge)
         if learner.calibration.density >= _DENSEST_LED:
             return False
-        if self.search.noisy:
-            spent /= _NOISY_ALLOWANCE
+        if not learner.calibration.has_ties:
+            spent /= _UNTIED_ALLOWANCE
         allowed = _OVERHEAD_PER_PAIR * self._pairs
         if orders[_LARGE_ORDER:].sum() > 4 + literals / 32:
             return spent <= min(allowed, 12 * literals)

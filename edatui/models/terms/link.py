@@ -59,4 +59,6 @@ def linked(link: Floats, score: float) -> float:
 
 def linked_all(link: Floats, scores: Floats) -> Floats:
     """`linked` for an array."""
+    if not link.size:
+        return np.where(np.abs(scores) < LARGEST_SCORE, scores, np.nan)
     return np.array([linked(link, score) for score in scores.ravel()]).reshape(scores.shape)

@@ -20,9 +20,11 @@ MOST_TERMS = 2**21
 ABSENT = 2**30
 
 # A set's key is the exclusive or of its literals' keys. Terms and members count from 1, so that 0
-# ends a chain: of the terms in a hash bucket, or of the members that are one literal.
+# ends a chain: of the terms in a hash bucket, or of the members that are one literal. A
+# literal's load is the sum, over its terms, of the square of their other literals.
 LITERAL = np.dtype(
-    [("key", np.int64)] + [(f, np.int32) for f in ("position", "symbol", "rank", "chain")]
+    [("key", np.int64)] + [(f, np.int32) for f in ("position", "symbol", "rank", "chain", "load")],
+    align=True,
 )
 #: Under noise a weight is `sure` if it stands out, and an `implied` term keeps even a slight one.
 TERM = np.dtype(

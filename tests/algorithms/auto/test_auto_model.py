@@ -32,8 +32,8 @@ def with_learner(function, alphabet, use=lambda search, learner: learner, paths=
                 list(learner.begin())
                 for path in range(paths):
                     steps = learner.steps_to(search.random_strings(1)[0])
-                    learner.set_path(steps if path % 2 else np.maximum(steps, search.alphabet > 1))
-                    list(learner.learn_path())
+                    steps = steps if path % 2 else np.maximum(steps, search.alphabet > 1)
+                    list(learner.learn_path(steps))
                 made.append(use(search, learner))
             except Unsuited:
                 made.append(None)

@@ -1,0 +1,94 @@
+"""The arrays that the term learner's kernels share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from edatui.core.arrays import Array, Floats, Ints, Strings
+from edatui.models.terms.model import MAX_ORDER
+
+#: Bisections that run in step: enough for most pools of workers.
+MOST_BISECTIONS = 32
+#: Spare literals that a failed probe is tried with: in all, and while each of them fails too.
+MOST_SPARES, MOST_FAILED_SPARES = 6, 3
+#: Literals with a greater load than this are not told apart, since each load is counted alone.
+MOST_LOAD = 31
+#: Scores that are remembered: for each literal, and in all.
+_REMEMBERED_EACH, _MOST_REMEMBERED = 128, 2**20
+
+# How a bisection ends: the model was right; it needs terms that another is still looking for; the
+# kept literals are a new term; or no term helps.
+TESTING, BISECTING, NO_MISS, BLOCKED, FOUND, ORDER_TOO_HIGH = range(6)
+# Why a set is tested: for no reason, by a guess, or because known terms all but imply it.
+UNFORESEEN, GUESSED, IMPLIED = range(3)
+
+#: The model is right at the cut `low`, and misses at `high`, which was `top` at the last kept
+#: literal. `jump` is the miss that is being traced. `tries` counts the stand-ins for a failed
+#: probe, `spare` and `swapped` are 1 while such a one is in use, and `passed` is the literal that a
+#: swap ruled out.
+BISECTION = np.dtype(
+    [(f, np.int64) for f in ("outcome", "size", "cut", "low", "high", "top", "key", "kind")]
+    + [(f, np.int64) for f in ("prior", "blocked", "tries", "spare", "swapped", "passed")]
+    + [(f, np.float64) for f in ("score", "jump", "low_miss", "high_miss")]
+)
+#: For each cut of the path: the next literal, the key, and the `mass` of the literals before it. A
+#: prediction starts from the last cut with a `score`, so that errors do not add up, and has so many
+#: `terms` and `literals` since. A cut with a score ends a stretch from the cut `start`. That is
+#: `open` while the model misses the score, unless it is `excused` because no term was found.
+CUT = np.dtype(
+    [(f, np.int64) for f in ("literal", "key", "terms", "literals", "start")]
+    + [(f, np.float64) for f in ("score", "expected", "mass")]
+    + [(f, np.bool_) for f in ("open", "excused", "failed")],
+    align=True,
+)
+MEMO = np.dtype([("key", np.int64), ("score", np.float64)])
+#: For each load: how often a bisection ended at such a literal, and how often it would by chance.
+#: For each size: how many terms bisections have found.
+TALLY = np.dtype([(f, np.float64) for f in ("picks", "chances", "terms")])
+
+
+class ProbeBuffers(NamedTuple):
+    reference: Strings
+    link: Floats
+    #: Literals that do not fail alone, in random order. The first entry counts those used.
+    spares: Ints
+    path: Array
+    bisections: Array
+    #: Each bisection's kept literals and its spare, and a row for `fit_terms`.
+    kept: Array
+    #: Each bisection's misses with one spare after another.
+    spare_misses: Floats
+    #: The terms that a new one calls into question.
+    stale: Array
+    #: Recent linked scores by key, since a compiled objective charges for repeats. NaN failed.
+    memo: Array
+    tally: Array
+    #: Counts the probes that failed, and those that were made ahead to fill a batch.
+    extras: Ints
+    rows: Strings
+    keys: Ints
+    scores: Floats
+
+    def remember(self, keys: Ints, scores: Floats) -> None:
+        slots = keys & (self.memo.size - 1)
+        self.memo["key"][slots], self.memo["score"][slots] = keys, scores
+
+
+def new_buffers(reference: Strings, literals: int, link: Floats, spares: Ints) -> ProbeBuffers:
+    slots = min(1 << (_REMEMBERED_EACH * literals).bit_length(), _MOST_REMEMBERED)
+    return ProbeBuffers(
+        reference,
+        link,
+        np.append(0, spares),
+        np.zeros(reference.size + 1, CUT),
+        np.zeros(MOST_BISECTIONS, BISECTION),
+        np.zeros((MOST_BISECTIONS + 1, MAX_ORDER + 1), np.int64),
+        np.zeros((MOST_BISECTIONS, MOST_SPARES + 1)),
+        np.zeros(2**MAX_ORDER, np.int64),
+        np.zeros(slots, MEMO),
+        np.zeros(MOST_LOAD + 1, TALLY),
+        np.zeros(2, np.int64),
+        np.zeros((MOST_BISECTIONS, reference.size), np.int8),
+        np.zeros(MOST_BISECTIONS, np.int64),
+        np.zeros(MOST_BISECTIONS),
+    )

@@ -1,0 +1,128 @@
+"""A path from the reference, and the search along it for the literals that have unknown terms.
+
+Measured cuts divide it into stretches. One whose end the model misses is open, and is divided
+until it holds a single literal. That literal then has a term with some of those before it.
+"""
+
+import math
+
+import numpy as np
+
+from edatui.algorithms.auto.calibration import Calibration
+from edatui.algorithms.auto.predictions import SURE_MISS, predict_path
+from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS, ProbeBuffers
+from edatui.core.arrays import Floats, Ints
+from edatui.core.search import Search
+from edatui.models.terms.link import linked_all
+from edatui.models.terms.model import ABSENT, TermModel
+
+#: Under noise a stretch is so short that a term of this share of a literal's effect shows in it.
+_SMALLEST_SEEN = 0.3
+#: A new stretch is this share of the recent gap between literals with unknown terms, so that it is
+#: as likely to be open as not. So many of the latest gaps count.
+_STRIDE_SHARE, _RECENT_GAPS = 0.7, 4
+
+
+class Path:
+    def __init__(
+        self, search: Search, model: TermModel, buffers: ProbeBuffers, calibration: Calibration
+    ) -> None:
+        self._search, self._model, self._buffers, self._cuts = search, model, buffers, buffers.path
+        self._cuts["expected"][0] = model.state["base"]
+        self._longest = int(min(_longest_stretch(calibration), search.n))
+        self.literals = np.zeros(0, np.int64)
+        #: The ends of the open stretches, in order, and their starts. `update` sets them.
+        self.ends = self.starts = self.literals
+        #: The ranks of the literals that had unknown terms, and how many the last path had.
+        self._ranks: set[int] = set()
+        self._gap = 1.0
+
+    def lay(self, literals: Ints) -> None:
+        if self.literals.size:
+            self._gap = self.literals.size / (len(self._ranks) / 2 + 1)
+        table, cuts = self._model.literals, self._cuts
+        table["rank"][self.literals] = ABSENT
+        table["rank"][literals] = np.arange(literals.size)
+        self.literals, self._ranks = literals, set()
+        cuts["literal"][: literals.size], cuts["score"] = literals, np.nan
+        cuts["excused"] = cuts["failed"] = False
+        cuts["key"][1 : literals.size + 1] = np.bitwise_xor.accumulate(table["key"][literals])
+
+    def measure(self, cuts: Ints) -> Floats:
+        """Evaluate these cuts, and give their linked scores."""
+        search, buffers = self._search, self._buffers
+        rows, changes = buffers.rows[: cuts.size], self._model.literals[self.literals]
+        rows[:] = buffers.reference
+        is_changed = np.arange(changes.size) < cuts[:, None]
+        at = changes["position"]
+        rows[:, at] = np.where(is_changed, changes["symbol"], buffers.reference[at])
+        return self.note(cuts, search.evaluate(rows))
+
+    def note(self, cuts: Ints, scores: Floats) -> Floats:
+        scores = linked_all(self._buffers.link, scores)
+        self._cuts["score"][cuts], self._cuts["failed"][cuts] = scores, np.isnan(scores)
+        self._buffers.remember(self._cuts["key"][cuts], scores)
+        return scores
+
+    def update(self) -> None:
+        """Find the open stretches, after a change to the model or a new score."""
+        predict_path(self._model, self._buffers, self.literals.size, self._longest)
+        self.ends = np.flatnonzero(self._cuts["open"][: self.literals.size + 1])
+        self.starts = self._cuts["start"][self.ends]
+
+    def next_stretches(self, wanted: int) -> int:
+        """Divide open stretches until this many at the start are ready, or all. Gives how many."""
+        width = self._search.width
+        while True:
+            ready, cuts = 0, []
+            for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True):
+                more = self._cuts_within(start, end) if end - start > 1 else []
+                if not (more or cuts):
+                    self._ranks.add(start)
+                    ready += 1
+                cuts += more
+                if ready + len(cuts) >= max(wanted, width) + (width - 1) * bool(cuts):
+                    break
+            if ready >= wanted or not cuts or self._search.stopped:
+                return min(ready, wanted)
+            self.measure(
+                np.array(cuts[: min(-((ready - wanted) // width) * width, MOST_BISECTIONS)])
+            )
+            self.update()
+
+    def _cuts_within(self, start: int, end: int) -> list[int]:
+        """Evenly spaced ones that are not known to fail."""
+        recent = sorted(rank for rank in self._ranks if rank < start)[-_RECENT_GAPS:]
+        first = (
+            recent[0] if len(recent) == _RECENT_GAPS else (len(recent) - _RECENT_GAPS) * self._gap
+        )
+        stride = min(_STRIDE_SHARE * (start - first) / _RECENT_GAPS, self._longest)
+        parts = max(math.ceil((end - start) / max(round(stride), 1)), 2)
+        usable = np.flatnonzero(~self._cuts["failed"][start + 1 : end]) + start + 1
+        places = np.arange(1, min(parts, MOST_BISECTIONS + 1)) * (end - start) // parts + start
+        return (
+            list(
+                dict.fromkeys(
+                    usable[usable.searchsorted(places).clip(max=usable.size - 1)].tolist()
+                )
+            )
+            if usable.size
+            else []
+        )
+
+    @property
+    def found(self) -> int:
+        """How many of its literals have had unknown terms."""
+        return len(self._ranks)
+
+    def excuse(self, ends: Ints) -> None:
+        self._cuts["excused"][ends] = True
+
+
+def _longest_stretch(calibration: Calibration) -> float:
+    """Its variance, in units of the noise's, is about 3 n + n^2 / repeats for n literals."""
+    if not calibration.noise:
+        return math.inf
+    allowed = (_SMALLEST_SEEN * calibration.effect / (SURE_MISS * calibration.noise)) ** 2
+    half = 1.5 * calibration.repeats
+    return math.ceil(math.sqrt(half**2 + allowed * calibration.repeats) - half) + 1
