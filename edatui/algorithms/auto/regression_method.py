@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 MOST_REGRESSED_LITERALS, MOST_REGRESSED_STRINGS = 1200, 50_000
 #: It fits again once the strings have grown by this share, and by this many: fewer change little.
 REFIT_GROWTH, FEWEST_BETWEEN_FITS = 0.1, 12
+#: That share is added again for each fit in a row that has left its best string, up to this.
+MOST_REFIT_GROWTH = 1.0
 #: Rounds of search for terms in one fit. The next fit goes on from there.
 REFIT_ROUNDS = 3
 #: The model explains the scores once its error is within this factor of the noise, whose size is
@@ -63,7 +65,8 @@ class RegressionMethod(Method):
         self._sample = NoisySample(self.search.n)
         self._model: TermRegression | None = None
         self._errors: deque[float] = deque(maxlen=COMPARED_FITS)
-        self._explains, self._began_at = False, 0
+        self._explains = False
+        self._began_at = self._quiet_fits = 0
         self._draws = self.search.initial[:0]
         self._structure: Structure | None = None
         self._turns = self._cycle()
@@ -108,7 +111,8 @@ class RegressionMethod(Method):
         model = TermRegression(search.alphabet)
         solver = Solver(search, graph_of(search.alphabet, *model.terms()))
         while True:
-            count = max(int(REFIT_GROWTH * len(sample)), FEWEST_BETWEEN_FITS, 2 * search.width)
+            growth = min(REFIT_GROWTH * max(self._quiet_fits, 1), MOST_REFIT_GROWTH)
+            count = max(int(growth * len(sample)), FEWEST_BETWEEN_FITS, 2 * search.width)
             drawn = self._draws[:0]
             if len(sample) >= FEWEST_BETWEEN_FITS:
                 self._fit(model)
@@ -158,6 +162,8 @@ class RegressionMethod(Method):
             solver.load(graph._replace(weights=model.terms(search.rng, spread)[0]), found[0])
             solver.search_on()
             found.append(solver.best)
+        is_same = np.array_equal(found[:1], self._draws[:1])
+        self._quiet_fits = self._quiet_fits + 1 if is_same and self._explains else 0
         self._draws = np.array(found, np.int8)
         return self._sample.without_failed(np.resize(self._draws, (count, search.n)))
 
