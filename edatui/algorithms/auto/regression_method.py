@@ -85,7 +85,9 @@ class RegressionMethod(Method):
     def share(self) -> float:
         shared = self.shared
         # On exact scores the term learner needs fewer calls, so it runs only if no other has.
-        if not (self.search.noisy or shared.active in (None, self)) or shared.explained:
+        if not (self.search.noisy or shared.active in (None, self)):
+            return 0.0
+        if shared.explained or shared.tight:
             return 0.0
         if self.spent >= MOST_REGRESSED_STRINGS or self._sample.mostly_failed:
             return 0.0
@@ -146,7 +148,7 @@ class RegressionMethod(Method):
         trials, usable = self.search.trials, self._sample.usable()
         noise = noise_of(*((trials.strings, trials.scores) if trials else usable))
         noise = noise or self.incumbent.noise
-        model.fit(*usable, REFIT_ROUNDS, noise)
+        model.fit(*usable, REFIT_ROUNDS, noise, lambda: self.search.stopped)
         self._model, self._structure = model, None
         self._explains = model.error < EXPLAINING_ERROR * noise
         self._errors.append(model.error)

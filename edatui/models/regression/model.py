@@ -1,6 +1,7 @@
 """A sparse regression on terms, which finds its terms as it goes."""
 
 import itertools
+from collections.abc import Callable
 
 import numpy as np
 from scipy import linalg, sparse
@@ -84,7 +85,12 @@ class TermRegression:
         return groups, np.array(pairs, np.int64).reshape(-1, 2)
 
     def fit(
-        self, strings: Strings, scores: Floats, rounds: int = _ROUNDS, noise: float = 0.0
+        self,
+        strings: Strings,
+        scores: Floats,
+        rounds: int = _ROUNDS,
+        noise: float = 0.0,
+        stopped: Callable[[], bool] = lambda: False,
     ) -> None:
         """Go on from the last fit. The scores must be finite.
 
@@ -98,6 +104,8 @@ class TermRegression:
             self._settle_ridge(sample, values)
             self._try_all_pairs(sample, values)
             for _ in range(rounds):
+                if stopped():
+                    break
                 before, ridge = self._terms, self._ridge
                 self._select(sample, values, self._candidates(sample, values, noise))
                 if np.array_equal(before, self._terms) and self._ridge >= _SETTLED * ridge:
