@@ -12,14 +12,18 @@ from edatui.report.interactions import DECIMALS, Interaction, interactions_of
 from edatui.report.model.decomposition import Decomposition
 from edatui.report.model.factors import Factor, Naming
 from edatui.report.model.fitting import Doubt, Fitted, fit_trials
+from edatui.report.model.regression import Sample, some_rows
 
 #: The quantiles that make a 90% interval, and the standard errors that do.
 _QUANTILES, Z_90 = (0.05, 0.95), 1.645
 #: A scale's effect is given at no more than this many of its values.
 _MOST_POINTS = 16
 #: From the first `Sample.crowding` on the trials are said to favour a part of the region, and
-#: from the second they tell only of that part. A climb's trials reach 0.7.
+#: from the second they tell only of that part.
 _UNEVEN, _CROWDED = 0.1, 0.45
+#: So do a climb's, of which most differ from another in at most this share of the factors. That
+#: is judged from so many of them.
+_SLIGHT, _PROBES = 0.05, 25
 #: A factor may have no share at all, unless its effects' squares are this many times their errors'.
 _CLEAR = 2.7
 
@@ -87,7 +91,7 @@ def analysis_of(fitted: Fitted | Doubt, naming: Naming) -> Analysis:
     shares = [_factor_share(factor, parts, fitted, naming) for factor in factors]
     for one in shares:
         importance[one.variable] += one.share
-    crowded = fitted.sample.crowding > _CROWDED and not fitted.ensemble.is_exact
+    crowded = _is_crowded(fitted.sample) and not fitted.ensemble.is_exact
     return Analysis(
         fit=fitted.fit,
         exact=fitted.ensemble.is_exact,
@@ -100,14 +104,21 @@ def analysis_of(fitted: Fitted | Doubt, naming: Naming) -> Analysis:
     )
 
 
+def _is_crowded(sample: Sample) -> bool:
+    probes = sample.levels[some_rows(len(sample), _PROBES)]
+    nearest = [np.partition((sample.levels != row).sum(axis=1), 1)[1] for row in probes]
+    is_climb = np.median(nearest) <= _SLIGHT * len(sample.factors.varied)
+    return sample.crowding > (_UNEVEN if is_climb else _CROWDED)
+
+
 def _region(fitted: Fitted, naming: Naming, crowded: bool) -> str:
     varied = fitted.sample.factors.varied
     narrowed = (f.index for f in varied.values() if f.span < naming.layout.sizes[f.index])
     text = "Shares and effects are averages over all configurations, not only the good ones"
     if crowded:
         text = (
-            "Most trials are slight variants of one configuration, so the figures hold only near "
-            "it, with each setting of a variable counted equally. A variable that matters only "
+            "Most trials are slight variants of one another, so the figures hold only near "
+            "them, with each setting of a variable counted equally. A variable that matters only "
             "elsewhere goes unseen"
         )
     elif fitted.sample.crowding > _UNEVEN and not fitted.ensemble.is_exact:

@@ -60,7 +60,8 @@ class Report(Findings):
 def report_of(history: History) -> Report:
     if not len(history.trials):
         raise InputError(f"there are no trials to report on: {_why_none(history)}")
-    model = fit_trials(history.trials.strings, history.values, history.naming.layout)
+    layout, groups = history.naming.layout, history.result.groups or ()
+    model = fit_trials(history.trials.strings, history.values, layout, groups)
     fitted = model if isinstance(model, Fitted) else None
     # The difference of two huge values is rightly infinite.
     with np.errstate(over="ignore", invalid="ignore"):

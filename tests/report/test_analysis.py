@@ -7,8 +7,10 @@ import pytest
 
 import edatui
 from benchmarks.honesty import MIXED, covered, exact_shares, random_table
+from edatui.core.space.layout import Layout
 from edatui.report.analysis import analyse
 from edatui.report.model.factors import Factors
+from edatui.report.model.fitting import Doubt, fit_trials
 from edatui.report.model.process import Kernel, Process
 from edatui.report.model.regression import CONSTANT_VARIANCE, Sample, columns
 
@@ -69,6 +71,22 @@ def test_the_parts_of_a_trap_are_found_in_the_trials_of_auto():
 
     found = edatui.maximize(traps, 12, budget=500, seed=1).report()
     assert sorted(named(found)) == [list(map(str, range(first, 12, 3))) for first in range(3)]
+
+
+def test_the_search_s_groups_are_tried_but_not_believed():
+    x, _ = bits(100, 30)
+    values, layout = x[:, :5].sum(axis=1) % 2 + 0.3 * x[:, 9], Layout.plain([2] * 30)
+    supported = fit_trials(x, values, layout, [[0, 1, 2, 3, 4], [7, 8]]).ensemble.supported
+    assert supported == {(1, 2, 3, 4, 5)}
+    assert isinstance(fit_trials(x, values, layout, [[7, 8]]), Doubt)
+
+
+def test_the_figures_of_a_climb_are_said_to_hold_only_near_it():
+    start, rng = bits(1, 24)
+    flips = rng.integers(0, 24, (120, 1)) == np.arange(24)
+    x = start ^ flips ^ np.outer(np.arange(120) % 2, np.arange(24) < 16)
+    found = analyse(x, x @ 0.7 ** np.arange(24) + rng.normal(0, 0.01, 120), np.full(24, 2))
+    assert found.crowded and "only near" in found.region
 
 
 def test_a_conditional_variable_counts_only_where_it_is_active():

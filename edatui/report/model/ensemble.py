@@ -65,16 +65,20 @@ class Ensemble:
         return 1 - float(np.square(self.errors).sum() / max(total, 1e-9))
 
 
-def ensemble_of(sample: Sample) -> Ensemble:
-    """Each fold chooses its own products and variances, so the fit owes nothing to hindsight."""
+def ensemble_of(sample: Sample, linked: list[list[int]]) -> Ensemble:
+    """Each fold chooses its own products and variances, so the fit owes nothing to hindsight.
+
+    `linked` are sets of factors that the search took for the parts of a sum. They come first, as
+    it chose its trials to confirm them, and another sum may fit those trials too.
+    """
     search = Stepwise(sample)
+    if (model := search.within(linked)) and (whole := SparseSum(sample, model)).is_exact:
+        return _exact(whole, sample)
     strict = search.strict()
     model = search.lenient(strict)
     sums = [SparseSum(sample, model)]
     if sums[0].is_exact:
-        # A fold could lack the trials that it takes to find an exact sum.
-        found, rows = _supported(sums[0], sample), np.arange(len(sample))
-        return Ensemble(sample, sums[0], [(sums[0], 1.0)], found, rows, sums[0].errors, True)
+        return _exact(sums[0], sample)
     order = np.random.default_rng(0).permutation(len(sample))
     folds = np.array_split(order, _FOLDS)[: math.ceil(_FOLDS * _ENOUGH_HELD / len(sample))]
     parts = [sample.only(np.setdiff1d(order, fold)) for fold in folds]
@@ -97,6 +101,12 @@ def ensemble_of(sample: Sample) -> Ensemble:
         for member in kind
     ]
     return Ensemble(sample, kinds[weights.argmax()][0], members, found, held, weights @ errors)
+
+
+def _exact(model: SparseSum, sample: Sample) -> Ensemble:
+    """It has no folds, since one could lack the trials that it takes to find the sum."""
+    found, rows = _supported(model, sample), np.arange(len(sample))
+    return Ensemble(sample, model, [(model, 1.0)], found, rows, model.errors, is_exact=True)
 
 
 def _processes(sample: Sample, parts: list[Sample]) -> list[Posterior]:

@@ -1,6 +1,7 @@
 """From trials to a model of them, and whether cross-validation bears that model out."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -82,7 +83,10 @@ def mean_of(values: Floats, sets: Ints) -> Floats:
     return np.asarray(np.bincount(sets, values / np.bincount(sets)[sets]), np.float64)
 
 
-def fit_trials(strings: Strings, values: Floats, layout: Layout) -> Fitted | Doubt:
+def fit_trials(
+    strings: Strings, values: Floats, layout: Layout, groups: Sequence[list[int]] = ()
+) -> Fitted | Doubt:
+    """`groups` are sets of positions that the search found to be linked."""
     if (contrasts := contrast_count(layout)) > _MOST_CONTRASTS:
         return Doubt(f"the variables have over {_MOST_CONTRASTS:,} effects, too many to model", 0)
     rows = np.flatnonzero(np.isfinite(values))
@@ -102,13 +106,15 @@ def fit_trials(strings: Strings, values: Floats, layout: Layout) -> Fitted | Dou
     factors = Factors(layout, levels)
     weights = repeats * _MOST_WEIGHT / (repeats + _MOST_WEIGHT - 1)
     sample = Sample(factors, levels, factors.contrasts_at(levels), means, weights)
+    owners = {at: factor for factor in factors.varied for at in layout.positions_of(factor)}
+    linked = [sorted({owners[at] for at in group if at in owners}) for group in groups]
     with one_blas_thread():
-        found = _validated(sample, size)
+        found = _validated(sample, size, linked)
         for tail, wanted, left in _CUTS:
             low, high = np.quantile(means, [tail, 1 - tail], method="nearest").tolist()
             cut = means.clip(low, high)
             if found.fit < wanted and low < high and cut.var() < left * means.var():
-                other = _validated(replace(sample, targets=cut), size)
+                other = _validated(replace(sample, targets=cut), size, [])
                 if 1 - other.fit < _CUT_ERROR * (1 - found.fit):
                     found = replace(other, cut=(low * size, high * size))
     if found.fit < max(_LEAST_FIT, _LUCK / count):
@@ -120,7 +126,7 @@ def fit_trials(strings: Strings, values: Floats, layout: Layout) -> Fitted | Dou
     return found
 
 
-def _validated(sample: Sample, size: float) -> Fitted:
+def _validated(sample: Sample, size: float, linked: list[list[int]]) -> Fitted:
     centre, spread = float(sample.targets.mean()), float(sample.targets.std())
-    ensemble = ensemble_of(replace(sample, targets=(sample.targets - centre) / spread))
+    ensemble = ensemble_of(replace(sample, targets=(sample.targets - centre) / spread), linked)
     return Fitted(ensemble, centre * size, spread * size)

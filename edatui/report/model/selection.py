@@ -20,7 +20,8 @@ _FEWEST_STEPS, _GROWTH = 6, 0.5
 _MOST_ROUNDS = 24
 #: Many small terms hide one another, so a second search asks only this share of the usual gain.
 _LENIENCE = 0.35
-#: It takes this many targets for each single contrast. With fewer it is slow, and finds nothing.
+#: It takes this many targets for each single contrast, and for each product that it adds. With
+#: fewer it is slow, and finds nothing.
 _LENIENT_TARGETS = 5
 #: The least spread that a product must keep beside the model's, as a share of its own.
 _INDEPENDENT = 1e-6
@@ -53,6 +54,25 @@ class Stepwise:
         found = self._search(self._search(strict, _LENIENCE), 1.0)
         return max(strict, found, key=self._worth)
 
+    def within(self, parts: list[list[int]]) -> Model | None:
+        """The products within these sets of factors that are needed, if they fit exactly."""
+        owner, added = self._factors.owner, dict[Product, None]()
+        for part in parts:
+            choices = [[0, *np.flatnonzero(owner == factor).tolist()] for factor in sorted(part)]
+            if (
+                len(part) > _HIGHEST_ORDER
+                or len(added) + math.prod(map(len, choices)) > _MOST_ADDED
+            ):
+                return None
+            every = (tuple(filter(None, product)) for product in itertools.product(*choices))
+            longer = (product for product in every if len(product) > 1)
+            added |= {p: None for p in longer if self._factors.can_interact(self._factors.of(p))}
+        products = [*self._mains, *added]
+        if not added or len(products) > len(self._sample):
+            return None
+        model = self._sample.fit(products, np.full(len(products), 1 / len(products)), LEAST_NOISE)
+        return self._search(model, 1.0) if model.is_exact else None
+
     def _worth(self, model: Model) -> float:
         return model.log_evidence - float(self._cost(model.products[len(self._mains) :]).sum()) / 2
 
@@ -69,7 +89,7 @@ class Stepwise:
         ]
 
     def _search(self, model: Model, lenience: float) -> Model:
-        room = min(_MOST_ADDED, len(self._sample) // 2)
+        room = min(_MOST_ADDED, len(self._sample) // (2 if lenience == 1 else _LENIENT_TARGETS))
         seen = set()
         for _ in range(_MOST_ROUNDS):
             kept = self._kept(model, lenience)
