@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS
-from edatui.core.arrays import Floats, Ints, Strings
+from edatui.core.arrays import Bools, Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.link import LARGEST_SCORE, NO_LINK, linked_all
 from edatui.models.terms.link_fit import fit_link
@@ -84,7 +84,8 @@ class Calibration:
             raise Unsuited
         quadruples = self._sample_pairs(_SAMPLED_PAIRS)
         yield
-        if self._measure_rounding(quadruples):
+        doubts_rounding = self._measure_rounding(quadruples)
+        if doubts_rounding or (DENSE <= self.density < 2 * DENSE and not self.has_ties):
             quadruples = self._sample_pairs(2 * _SAMPLED_PAIRS)
             self._measure_rounding(quadruples)
         self._refuse_loud_noise(self.effect)
@@ -201,7 +202,7 @@ def _misses(quadruples: Floats) -> Floats:
     return np.asarray(quadruples[:, 3] - quadruples[:, 2] - (quadruples[:, 1] - quadruples[:, 0]))
 
 
-def _are_telling(quadruples: Floats) -> Floats:
+def _are_telling(quadruples: Floats) -> Bools:
     """A change with no effect fits any link."""
     effects = np.abs(quadruples[:, 1:3] - quadruples[:, :1]).min(axis=1)
     return np.asarray(effects > 100 * _PRECISION * np.abs(quadruples).max(axis=1))

@@ -25,8 +25,10 @@ from edatui.models.terms.link import LARGEST_SCORE, linked, linked_all
 from edatui.models.terms.model import new_model
 
 #: Bisections in step make batches, but guesses from one might have saved the next. So there is one
-#: for each worker, or one for every few that the path has needed so far, up to a limit.
+#: for every few that the path has needed so far, up to a limit.
 _FOUND_PER_BISECTION, _MOST_WITHOUT_WORKERS = 8, 8
+#: Bisections for each worker after the first. They end at different times, and leave workers idle.
+_BISECTIONS_EACH = 2
 #: The share of a path that is kept each time that it fails for no known cause.
 _KEPT_ON_FAILURE = 0.75
 #: Terms of three literals or more that a sparse model may have: in all, and for each literal.
@@ -137,7 +139,8 @@ class Learner:
         while path.ends.size:
             self.cleared = int(path.starts[0])
             wanted = min(path.found // _FOUND_PER_BISECTION + 1, _MOST_WITHOUT_WORKERS)
-            if count := path.next_stretches(min(max(wanted, search.width), MOST_BISECTIONS)):
+            wanted = max(wanted, _BISECTIONS_EACH * (search.width - 1))
+            if count := path.next_stretches(min(wanted, MOST_BISECTIONS)):
                 self._look_into(path.starts[:count], path.ends[:count])
                 yield from self._guess()
                 path.update()

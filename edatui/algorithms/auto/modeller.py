@@ -18,6 +18,9 @@ from edatui.models.terms.link import LARGEST_SCORE
 _PATH_DENSITIES = (0.97, 0.5, 0.9, 0.7, 0.5, 0.3)
 #: Paths in a row that teach nothing, after which the model is worth a long search.
 _SETTLED = 12
+#: With noise above this share of a literal's effect, weights from single probes may rank the best
+#: strings wrongly, and least squares can still do better.
+_FAINT_NOISE = 1e-3
 #: Search work for each evaluation: while the model changes, and once it has settled. A unit takes
 #: a few nanoseconds, so even the second adds little to a call of Python.
 _WORK_WHILE_LEARNING, _WORK_ONCE_SETTLED = 300, 10_000
@@ -46,6 +49,13 @@ class Modeller:
     @property
     def settled(self) -> bool:
         return self.quiet >= _SETTLED
+
+    @property
+    def explains(self) -> bool:
+        """Whether no other model could do better."""
+        calibration = self.learner.calibration
+        is_rough = self._search.noisy and calibration.noise > _FAINT_NOISE * calibration.effect
+        return self.settled and not is_rough
 
     @property
     def may_search(self) -> bool:
@@ -120,5 +130,5 @@ class Modeller:
         self._proposed_at = self.spent
         proposal = proposer.try_best()
         if self.quiet and not proposal and proposer.has_runners_up:
-            proposer.try_runner_up(_WORK_ONCE_SETTLED)
+            proposer.try_runners_up(_WORK_ONCE_SETTLED)
         return proposal

@@ -6,19 +6,22 @@ import numpy as np
 
 from edatui.algorithms.auto.incumbent import Incumbent
 from edatui.algorithms.auto.learner import Learner
-from edatui.core.arrays import Ints, Strings
+from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.factor_graph import FactorGraph, gain_of, graph_of
 from edatui.models.terms.link import LARGEST_SCORE, linked
 from edatui.models.terms.model import live_terms
 from edatui.models.terms.solver import Solver
+from edatui.models.terms.structure import independent_parts
 
 #: Where the model's optimum may not be the best string, so many searches of a perturbed model
-#: follow it. Each costs an evaluation only if it ends at a new string.
+#: follow it. Each costs evaluations only if it ends at a new string.
 _RUNNERS_UP = 48
+#: They go on until they have this many strings, since a check of the model comes between batches.
+_FEWEST_TRIED = 4
 #: The first perturbation, as a share of a literal's effect, unless the noise is larger; and its
 #: growth after each search that found nothing new.
-_LEAST_PERTURBATION, _PERTURBATION_GROWTH = 0.01, 1.1
+_LEAST_PERTURBATION, _PERTURBATION_GROWTH = 0.01, 1.3
 
 
 class Proposer:
@@ -82,7 +85,7 @@ class Proposer:
         if not solver.gain > max(held, self._tried_gain) + state["rounding"]:
             return None
         self._tried_gain, steps = solver.gain, solver.best
-        score = self._try(steps)
+        score = float(self._try(learner.string_at(steps[None]))[0])
         failed = not abs(score) < LARGEST_SCORE
         self._doubt_optimum(self._search.noisy or (failed and not learner.rules.explain(steps)))
         return steps, score
@@ -92,22 +95,32 @@ class Proposer:
         """Whether noise, or a failure by chance, leaves strings near the optimum to be tried."""
         return self._runners_up > 0
 
-    def try_runner_up(self, work: float) -> None:
-        self._runners_up -= 1
-        solver = self.solver
+    def try_runners_up(self, work: float) -> None:
+        """Search some perturbed models, and try each independent change that they suggest."""
+        solver, learner = self.solver, self._learner
         graph, best, exact = solver.graph, solver.best, solver.exact
-        solver.load(self._graph(self._perturbation), best)
-        solver.search_for(work)
-        if bytes(self._learner.string_at(solver.best)) in self._tried:
-            self._perturbation *= _PERTURBATION_GROWTH
-        else:
-            self._try(solver.best)
+        # Under noise, measurements overrule the model.
+        held = learner.steps_to(self._incumbent.best) if self._search.noisy else best
+        strings: dict[bytes, Strings] = {}
+        while self._runners_up > 0 and len(strings) < max(self._search.width, _FEWEST_TRIED):
+            self._runners_up -= 1
+            solver.load(self._graph(self._perturbation), best)
+            solver.search_for(work)
+            count = len(strings)
+            for part in independent_parts(learner.model, solver.best != held):
+                string = learner.string_at(np.where(part, solver.best, held))
+                if bytes(string) not in self._tried:
+                    strings[bytes(string)] = string
+            self._perturbation *= _PERTURBATION_GROWTH if len(strings) == count else 1
         solver.load(graph, best)
         solver.exact = exact
+        if strings:
+            self._try(np.array(list(strings.values())))
 
-    def _try(self, steps: Ints) -> float:
-        string = self._learner.string_at(steps)
-        self._tried.add(bytes(string))
-        score: float = self._search.evaluate(string)
-        self._incumbent.offer(string, score)
-        return score
+    def _try(self, strings: Strings) -> Floats:
+        self._tried.update(map(bytes, strings))
+        scores: Floats = self._search.evaluate(strings)
+        is_record = self._incumbent.offer(strings[scores.argmax()], float(scores.max()))
+        if is_record and self._search.noisy:
+            self._search.favourite = self._incumbent.best.copy()
+        return scores

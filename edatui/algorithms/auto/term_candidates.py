@@ -22,7 +22,7 @@ from edatui.models.terms.model import MAX_ORDER, TermModel, find_term
 # other's partner; and, one kind for each size, a term with a literal more, all its subsets known.
 FACE, SIBLING, SHIFTED, TRIANGLE, GROWN = range(5)
 #: A guess costs 1. These are the credit of a kind at first, for a right guess, and for any term.
-_FIRST_CREDIT, _REWARD, _ALLOWANCE = 3.0, 6.0, 1 / 32
+_FIRST_CREDIT, _REWARD, _ALLOWANCE = 3.0, 4.0, 1 / 32
 #: A larger problem has more to gain, so the first credit grows by this for each literal.
 _CREDIT_EACH = 1 / 50
 #: The most credit, so that a kind that has stopped paying is soon dropped.
@@ -63,11 +63,8 @@ def _list_candidates(
     size, symbols, credit = term.end - term.start, model.state.symbols, candidates.credit
     for at in range(term.start, term.end):
         own = model.members[at].literal
-        position = model.literals[own].position
         if size > 2:
             _note(candidates, FACE, at, -1)
-        for step in range(1, alphabet[position] if symbols > 2 else 0):
-            _note(candidates, SIBLING, at, position * symbols + step)
         closes = size == 2 and credit[TRIANGLE] >= 1
         grows = at == term.start and size < MAX_ORDER and credit[GROWN + size] >= 1
         link = model.literals[own].chain if closes or grows else 0
@@ -82,6 +79,11 @@ def _list_candidates(
             link = model.members[link].chain
     for direction in range(-1, 2, 2):
         _note(candidates, SHIFTED, 0, direction * symbols)
+    # The last are tried first. These are the surest, and must not earn the others their credit.
+    for at in range(term.start, term.end if symbols > 2 else 0):
+        position = model.literals[model.members[at].literal].position
+        for step in range(1, alphabet[position]):
+            _note(candidates, SIBLING, at, position * symbols + step)
 
 
 @inline_kernel

@@ -113,7 +113,7 @@ class TermMethod(Method):
             self.phase = "too noisy for terms" if isinstance(reason, TooNoisy) else self.phase
         if modeller:
             modeller.spent += self.search.evaluations - before
-            self.phase, self.shared.explained = modeller.phase, modeller.settled
+            self.phase, self.shared.explained = modeller.phase, modeller.explains
 
     def _learn(self) -> Iterator[None]:
         search, incumbent = self.search, self.incumbent

@@ -24,6 +24,8 @@ _STRIDE_SHARE, _RECENT_GAPS = 0.7, 4
 
 
 class Path:
+    """It keeps the buffers' cuts and the ranks of the model's literals."""
+
     def __init__(
         self, search: Search, model: TermModel, buffers: ProbeBuffers, calibration: Calibration
     ) -> None:
@@ -33,12 +35,13 @@ class Path:
         self.literals = np.zeros(0, np.int64)
         #: The ends of the open stretches, in order, and their starts. `update` sets them.
         self.ends = self.starts = self.literals
-        #: The ranks of the literals that had unknown terms, and how many the last path had.
+        #: The ranks of the literals that had unknown terms, and their gap as expected at the start.
         self._ranks: set[int] = set()
         self._gap = 1.0
 
     def lay(self, literals: Ints) -> None:
         if self.literals.size:
+            # Each path has about half the new terms of the last.
             self._gap = self.literals.size / (len(self._ranks) / 2 + 1)
         table, cuts = self._model.literals, self._cuts
         table["rank"][self.literals] = ABSENT
@@ -74,41 +77,38 @@ class Path:
         """Divide open stretches until this many at the start are ready, or all. Gives how many."""
         width = self._search.width
         while True:
-            ready, cuts = 0, []
+            ready, cuts = 0, list[int]()
             for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True):
-                more = self._cuts_within(start, end) if end - start > 1 else []
-                if not (more or cuts):
+                cuts += self._cuts_within(start, end) if end - start > 1 else []
+                if not cuts:
                     self._ranks.add(start)
                     ready += 1
-                cuts += more
-                if ready + len(cuts) >= max(wanted, width) + (width - 1) * bool(cuts):
+                # Each cut may make one more ready, and the batch is filled up for the workers.
+                count = min(math.ceil((wanted - ready) / width) * width, MOST_BISECTIONS)
+                if len(cuts) >= count:
                     break
-            if ready >= wanted or not cuts or self._search.stopped:
-                return min(ready, wanted)
-            self.measure(
-                np.array(cuts[: min(-((ready - wanted) // width) * width, MOST_BISECTIONS)])
-            )
+            if not cuts or self._search.stopped:
+                return ready
+            self.measure(np.array(cuts[:count]))
             self.update()
 
     def _cuts_within(self, start: int, end: int) -> list[int]:
         """Evenly spaced ones that are not known to fail."""
-        recent = sorted(rank for rank in self._ranks if rank < start)[-_RECENT_GAPS:]
-        first = (
-            recent[0] if len(recent) == _RECENT_GAPS else (len(recent) - _RECENT_GAPS) * self._gap
-        )
-        stride = min(_STRIDE_SHARE * (start - first) / _RECENT_GAPS, self._longest)
-        parts = max(math.ceil((end - start) / max(round(stride), 1)), 2)
         usable = np.flatnonzero(~self._cuts["failed"][start + 1 : end]) + start + 1
-        places = np.arange(1, min(parts, MOST_BISECTIONS + 1)) * (end - start) // parts + start
-        return (
-            list(
-                dict.fromkeys(
-                    usable[usable.searchsorted(places).clip(max=usable.size - 1)].tolist()
-                )
-            )
-            if usable.size
-            else []
-        )
+        if not usable.size:
+            return []
+        fewest = math.ceil(self._search.width / self.ends.size) + 1
+        parts = max(math.ceil((end - start) / self._stride_at(start)), fewest)
+        places = start + np.arange(1, min(parts, MOST_BISECTIONS + 1)) * (end - start) // parts
+        nearest = usable[np.minimum(usable.searchsorted(places), usable.size - 1)]
+        return sorted(set(nearest.tolist()))
+
+    def _stride_at(self, start: int) -> int:
+        """Before the path's start, the gaps are taken to be like those of the last path."""
+        recent = sorted(rank for rank in self._ranks if rank < start)[-_RECENT_GAPS:]
+        lacking = _RECENT_GAPS - len(recent)
+        gap = (start + lacking * self._gap if lacking else start - recent[0]) / _RECENT_GAPS
+        return min(max(round(_STRIDE_SHARE * gap), 1), self._longest)
 
     @property
     def found(self) -> int:

@@ -1,8 +1,8 @@
 """A link: the rising function that turns scores back into the sum of which they are a function.
 
 It is a Chebyshev series in a coordinate, and the coordinate is one of a few common inverses with
-a few parameters. A link is an array: the coordinate's family, parameters, middle and half range, and
-then the coefficients. An empty one changes nothing.
+a few parameters. A link is an array: the coordinate's family, parameters, middle and half range,
+and then the coefficients. An empty one changes nothing.
 """
 
 import math

@@ -34,3 +34,15 @@ def structure_of(model: TermModel, wanted: Bools | bool = True) -> tuple[list[In
         members = starts[shown[sizes[shown] == size], None] + np.arange(size)
         groups += list(np.sort(positions[members]))
     return groups, pairs_within(np.concatenate(groups), np.array([*map(len, groups)]))
+
+
+def independent_parts(model: TermModel, changed: Bools) -> list[Bools]:
+    """These positions in as many sets as can be, such that no term joins two of the sets."""
+    _, literals, sizes = live_terms(model)
+    positions, terms = literals // model.state["symbols"], np.arange(sizes.size).repeat(sizes)
+    positions, terms = positions[changed[positions]], terms[changed[positions]]
+    labels, is_link = np.arange(changed.size), terms[1:] == terms[:-1]
+    for first, second in zip(positions[:-1][is_link], positions[1:][is_link], strict=True):
+        if labels[first] != labels[second]:
+            labels[labels == labels[first]] = labels[second]
+    return [labels == label for label in np.unique(labels[changed])]
