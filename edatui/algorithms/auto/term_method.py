@@ -20,11 +20,25 @@ _FIRST_OVERHEAD = 6
 #: Where scores do not tie, as under noise, it may spend this many times as much: terms then do not
 #: cancel, so that one path shows them all, and P3 has no plateaus to drift over.
 _UNTIED_ALLOWANCE = 2.5
-#: Terms of this many literals or more are large.
-_LARGE_ORDER = 6
+#: Beyond this many literals it may lead for more than that, as P3's cost grows faster than pairs.
+_SMALL_PROBLEM = 100
+#: Its progress counts as at least this, and as whole at this many terms for each literal.
+_LEAST_PROGRESS, _WHOLE_AT_TERMS = 0.3, 8
+#: Terms of this many literals or more are large. A trap has a few: so many, and one for so many
+#: literals. With more, it leads for only this many evaluations for each literal.
+_LARGE_ORDER, _FEW_LARGE, _LITERALS_PER_LARGE, _LARGE_TERM_LEAD = 6, 4, 32, 12
+#: With this many large terms for each literal, either P3 is slow too or they will never end.
+_MANY_LARGE = 2
+#: Where this share of the pairs interact, and larger terms are as common, nearly all sets do.
+_HOPELESS_DENSITY = 0.5
 #: Its evaluations for each one of P3's: where nearly all sets of positions interact; with many
 #: large terms, early and late in a run; and with small terms, early and late.
 _HOPELESS_SHARE, _LARGE_TERM_SHARES, _SMALL_TERM_SHARES = 0.03, (0.1, 0.5), (0.12, 3.0)
+#: It is early while the others may yet solve an easy problem: for this many evaluations for each
+#: pair or for each literal, and for this many for each literal where terms are large.
+_EARLY_PER_PAIR, _EARLY_PER_LITERAL, _EARLY_FOR_LARGE = 1.8, 64, 400
+#: A settled model is checked with one evaluation in this many, and one more for each check passed.
+_CHECKED_EVERY = 8
 
 
 class TermMethod(Method):
@@ -70,15 +84,15 @@ class TermMethod(Method):
         if not learner.calibration.has_ties:
             spent /= _UNTIED_ALLOWANCE
         allowed = _OVERHEAD_PER_PAIR * self._pairs
-        if orders[_LARGE_ORDER:].sum() > 4 + literals / 32:
-            return spent <= min(allowed, 12 * literals)
-        if spent > self._pairs * max(literals / 100, _SPENT_PER_PAIR):
+        if orders[_LARGE_ORDER:].sum() > _FEW_LARGE + literals / _LITERALS_PER_LARGE:
+            return spent <= min(allowed, _LARGE_TERM_LEAD * literals)
+        if spent > self._pairs * max(literals / _SMALL_PROBLEM, _SPENT_PER_PAIR):
             return False
         # A term for an evaluation is as cheap as can be, so only the rest counts. Most terms are
         # pairs or larger, so that the cost grows at least with the square of the first path,
         # unless guesses have run far ahead of that.
         terms = orders[2:].sum()
-        done = max(learner.cleared / self.search.n, 0.3 + terms / (8 * literals))
+        done = max(learner.cleared / self.search.n, _LEAST_PROGRESS + terms / (_WHOLE_AT_TERMS * literals))
         done = 1 if modeller.has_seen_all else min(done, 1)
         return bool(
             spent - terms <= max(allowed * done**2, min(_FIRST_OVERHEAD * literals, allowed))
@@ -93,13 +107,13 @@ class TermMethod(Method):
         if modeller:
             orders = modeller.learner.model.orders
             if modeller.settled:
-                return 1 / (8 + modeller.quiet)
-            if modeller.learner.calibration.density > 0.5 and orders[3:].sum() > orders[2] / 2:
+                return 1 / (_CHECKED_EVERY + modeller.quiet)
+            if modeller.learner.calibration.density > _HOPELESS_DENSITY and orders[3:].sum() > orders[2] / 2:
                 return _HOPELESS_SHARE
-            if orders[_LARGE_ORDER:].sum() > 2 * literals:
-                return _LARGE_TERM_SHARES[evaluations >= 400 * literals]
-        # P3 gets the time in which it tends to solve an easy problem. A harder one needs the model.
-        return _SMALL_TERM_SHARES[evaluations >= max(1.8 * self._pairs, 64 * literals)]
+            if orders[_LARGE_ORDER:].sum() > _MANY_LARGE * literals:
+                return _LARGE_TERM_SHARES[evaluations >= _EARLY_FOR_LARGE * literals]
+        early = max(_EARLY_PER_PAIR * self._pairs, _EARLY_PER_LITERAL * literals)
+        return _SMALL_TERM_SHARES[evaluations >= early]
 
     def advance(self) -> None:
         if self._climbs != self.shared.climbs or not self._turns:
