@@ -9,6 +9,7 @@ import numpy as np
 from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.method import Method, Shared
 from edatui.core.arrays import Floats, Ints, Strings
+from edatui.core.door import VALUELESS
 
 
 class ClimbMethod(Method):
@@ -181,7 +182,9 @@ class FirstClimb:
 
     def _cross_plateau(self) -> Iterator[None]:
         """Redraw all positions that seem not to matter; if that stalls, a few that matter least."""
-        search, idle, start = self._search, 0, self._gains
+        search, idle, start, failures = self._search, 0, self._gains, 0
+        # A failure may be chance, so only a run of them is blamed on a position.
+        self._losses[np.fmax.reduce(self._singles, axis=1) <= VALUELESS] = 0
         # What a change of each position scored. Losses go stale as the string improves.
         reached = np.where(self._variable, self.score - self._losses, -np.inf)
         while (loose := np.flatnonzero(self._losses == 0)).size > 1:
@@ -194,7 +197,8 @@ class FirstClimb:
                 row[positions] = drawn[positions]
             taken, scores = self._take_best(rows)
             yield
-            if taken < 0 and not widened:
+            failures = failures + 1 if scores[0] <= VALUELESS else 0
+            if taken < 0 and not widened and not 0 < failures < tuning.BLAMED_FAILURES:
                 yield from self._bisect(rows[0], scores[0], reached)
             shrunk = np.count_nonzero(self._losses == 0) < loose.size
             idle = 0 if self._gains > gains or shrunk else idle + 1
@@ -213,8 +217,10 @@ class FirstClimb:
                 row[suspects[:cut]] = harmful[suspects[:cut]]
             taken, scores = self._take_best(rows)
             suspects = suspects[cuts[taken + 1] : cuts[taken + 2]]
-            score = [*scores, score][taken + 1]
+            harm, score = score, [*scores, score][taken + 1]
             yield
+            if score <= VALUELESS < harm:
+                return
         self._losses[suspects], reached[suspects] = self.score - score, score
 
     def _take_best(self, rows: Strings) -> tuple[int, list[float]]:

@@ -92,7 +92,9 @@ class TermMethod(Method):
         # pairs or larger, so that the cost grows at least with the square of the first path,
         # unless guesses have run far ahead of that.
         terms = orders[2:].sum()
-        done = max(learner.cleared / self.search.n, _LEAST_PROGRESS + terms / (_WHOLE_AT_TERMS * literals))
+        done = max(
+            learner.cleared / self.search.n, _LEAST_PROGRESS + terms / (_WHOLE_AT_TERMS * literals)
+        )
         done = 1 if modeller.has_seen_all else min(done, 1)
         return bool(
             spent - terms <= max(allowed * done**2, min(_FIRST_OVERHEAD * literals, allowed))
@@ -108,7 +110,10 @@ class TermMethod(Method):
             orders = modeller.learner.model.orders
             if modeller.settled:
                 return 1 / (_CHECKED_EVERY + modeller.quiet)
-            if modeller.learner.calibration.density > _HOPELESS_DENSITY and orders[3:].sum() > orders[2] / 2:
+            if (
+                modeller.learner.calibration.density > _HOPELESS_DENSITY
+                and orders[3:].sum() > orders[2] / 2
+            ):
                 return _HOPELESS_SHARE
             if orders[_LARGE_ORDER:].sum() > _MANY_LARGE * literals:
                 return _LARGE_TERM_SHARES[evaluations >= _EARLY_FOR_LARGE * literals]

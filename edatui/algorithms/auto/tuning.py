@@ -35,6 +35,8 @@ PLATEAU_PATIENCE, MOST_PLATEAU_PATIENCE = 64, 8
 #: Once this many redraws have changed nothing, one in this many also takes in about this many
 #: positions that do matter, since a gain may need those too.
 WIDENING, WIDEN_EVERY, WIDENED_BY = 4, 2, 4
+#: So many failed redraws in a row are rarely chance, even where one string in ten fails.
+BLAMED_FAILURES = 3
 #: It changes these shares of the cheapest positions at once, and those before the widest gaps in
 #: their losses, where a group of like positions is likely to end.
 CHANGED_SHARES, WIDEST_GAPS = (1 / 2, 1 / 4, 1 / 8), 2

@@ -1,0 +1,56 @@
+"""`auto` spends little on moves and methods that do not suit the objective."""
+
+import statistics
+import zlib
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import edatui
+from edatui.algorithms.later_sweeps import LaterSweeps
+from edatui.core.door import VALUELESS
+from tests.algorithms.functions import traps
+
+
+@pytest.mark.parametrize(("gain", "due"), [(0, 2), (1, 2), (9, 16)])
+def test_climbs_go_on_where_they_gain_more_than_their_ends_differ(gain, due):
+    sweeps = LaterSweeps()
+    for end in (10, 12, 14):
+        sweeps.note(end - gain, end)
+    assert sum(sweeps.are_due(5) for _ in range(16)) == due
+    assert sweeps.are_due(VALUELESS)
+
+
+def test_on_traps_the_shorter_climbs_save_calls():
+    def calls(algorithm):
+        problem = "trap:n=60,k=3,shuffle=true"
+        return sum(edatui.run(problem, algorithm=algorithm, seed=s).evaluations for s in range(20))
+
+    assert calls("auto:methods=p3") < 0.9 * calls("p3")
+
+
+def test_annealing_gets_most_calls_only_while_it_keeps_up():
+    def its_part(function):
+        algorithm = "auto:methods=[climb,annealing,p3]"
+        result = edatui.maximize(function, 40, algorithm=algorithm, seed=1, budget=4000)
+        return Counter(trial["method"] for trial in result.trials)["annealing"] / 4000
+
+    assert its_part(traps) < 0.15
+    assert its_part(np.sum) > 0.3
+
+
+def test_chance_failures_do_not_stall_the_climb_on_a_plateau():
+    def calls(share, seed):
+        def leading_ones(x):
+            fails = x.sum() < 60 and zlib.crc32(x.tobytes()) < share * 2**32
+            return np.nan if fails else np.cumprod(x).sum()
+
+        algorithm = "auto:methods=[climb,p3]"
+        return edatui.maximize(leading_ones, 60, algorithm=algorithm, seed=seed, target=60)
+
+    clean, failing = (
+        statistics.median(calls(share, seed).evaluations for seed in range(5))
+        for share in (0, 0.05)
+    )
+    assert failing < 1.5 * clean
