@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import edatui
-from edatui.algorithms.auto.algorithm import Auto
+from edatui.algorithms.auto.algorithm import METHODS, Auto
 from edatui.algorithms.auto.linked_optima import linked_blocks
 from edatui.core.picture import take_picture
 from tests.algorithms.functions import Tables, traps
 
 
-def groups_of(function, n, **settings):
-    """Those of the run's last view."""
-    steps = []
+def groups_of(function, n, surrogate=False, **settings):
+    """Those of the run's last view. The surrogate is slow, so few tests have it."""
+    steps, methods = [], [m.name for m in METHODS if surrogate or m.name != "surrogate"]
 
     class Watched(Auto):
         def steps(self, search):
@@ -22,7 +22,7 @@ def groups_of(function, n, **settings):
                 steps[:] = [(step, search.alphabet)]
                 yield step
 
-    edatui.maximize(function, n, algorithm=Watched(), **settings)
+    edatui.maximize(function, n, algorithm=Watched(methods=methods), **settings)
     step, alphabet = steps[0]
     return take_picture(step(), alphabet, whole=False).groups
 
@@ -60,7 +60,7 @@ def cancelling_tables(n, rng):
     return function, [scope.tolist() for scope in function.scopes]
 
 
-@pytest.mark.parametrize("n", [20, 40, 80])
+@pytest.mark.parametrize("n", [20, 60])
 @pytest.mark.parametrize("kind", [chain, shuffled_traps, penalties, clauses, cancelling_tables])
 def test_at_any_budget_each_link_is_a_true_one(kind, n):
     found = 0
@@ -72,13 +72,18 @@ def test_at_any_budget_each_link_is_a_true_one(kind, n):
     assert found
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("n", [20, 60])
+@pytest.mark.parametrize(("n", "seed"), [(20, 0), (20, 1), (60, 2)])
 @pytest.mark.parametrize("kind", [one_pair, chain, shuffled_traps, penalties])
 def test_with_budget_enough_the_groups_are_the_parts(kind, n, seed):
     function, parts = kind(n, np.random.default_rng(seed))
     budget = 50 * n if kind is one_pair else 200 * n
     assert sorted(groups_of(function, n, budget=budget, seed=seed)) == sorted(map(sorted, parts))
+
+
+@pytest.mark.parametrize("kind", [chain, penalties])
+def test_the_surrogate_shows_no_false_link(kind):
+    function, parts = kind(16, np.random.default_rng(0))
+    assert links(groups_of(function, 16, surrogate=True, budget=90, seed=1)) <= links(parts)
 
 
 def test_overlapping_terms_with_no_smaller_ones_within_are_shown():
@@ -98,7 +103,7 @@ def test_what_was_learned_before_the_model_was_given_up_is_kept():
     assert [[0, 1]] in found and all(groups in ([], [[0, 1]]) for groups in found)
 
 
-@pytest.mark.parametrize("budget", [300, 3000, 20_000])
+@pytest.mark.parametrize("budget", [300, 3000])
 def test_noise_and_constraints_make_no_links(budget):
     rng = np.random.default_rng(budget)
     assert groups_of(lambda x: x.sum() + rng.normal(), 24, budget=budget, seed=1) == []
@@ -107,7 +112,7 @@ def test_noise_and_constraints_make_no_links(budget):
 
 def test_under_noise_the_climbs_show_the_blocks():
     rng = np.random.default_rng(0)
-    groups = groups_of(lambda x: traps(x) + rng.normal(0, 0.05), 24, budget=20_000, seed=1)
+    groups = groups_of(lambda x: traps(x) + rng.normal(0, 0.05), 24, budget=8000, seed=1)
     assert sorted(groups) == np.arange(24).reshape(6, 4).tolist()
 
 

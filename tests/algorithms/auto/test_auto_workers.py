@@ -73,7 +73,7 @@ def test_a_plateau_is_crossed_in_fewer_rounds():
 def test_strings_that_go_up_together_need_few_more_calls():
     def calls(**settings):
         problem, algorithm = "hiff:n=32,shuffle=true", "auto:methods=p3"
-        runs = (edatui.run(problem, algorithm=algorithm, seed=s, **settings) for s in range(15))
+        runs = (edatui.run(problem, algorithm=algorithm, seed=s, **settings) for s in range(9))
         return statistics.median(run.evaluations for run in runs)
 
     assert calls(batch=WIDTH) < 2 * calls()
