@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import edatui
+from benchmarks.first_asked import mean_ratio, ratio
 from benchmarks.peers.rows import ROWS, Row
 from edatui.problems.nk import Nk
 
@@ -134,6 +135,7 @@ def dense_cut(n: int, algorithm: str, seed: int) -> int:
 BESIDE_P3: dict[str, Callable[[str, int], int]] = {
     "onemax-1000": partial(generated, "onemax:n=1000"),
     "linear-200": partial(random_linear, 200),
+    "hiff-32": partial(generated, "hiff:n=32"),
     "hiff-64": partial(generated, "hiff:n=64"),
     "hiff-256": partial(generated, "hiff:n=256"),
     "leadingones-100": partial(generated, "leadingones:n=100"),
@@ -177,24 +179,24 @@ def print_beside_peers(rows: list[Row], sets: Path, seeds: range) -> None:
         + "|---" * 6
         + "|"
     )
-    ratios = []
+    pairs = []
     for row in rows:
         counts, times = zip(*(run_row(row, sets, seed) for seed in seeds), strict=True)
         count, peer = statistics.median(counts), BEST_PEER[row.name]
-        ratios.append(peer / count)
-        cells = f"{count:,.0f} | {max(counts):,} | {peer:,} | {peer / count:.1f}"
+        pairs.append(([peer], counts))
+        cells = f"{count:,.0f} | {max(counts):,} | {peer:,} | {ratio(*pairs[-1])}"
         print(f"| {row.name} | {cells} | {statistics.median(times):.1f} |", flush=True)
-    print(f"| geometric mean | | | | {statistics.geometric_mean(ratios):.1f} | |\n")
+    print(f"| geometric mean | | | | {mean_ratio(pairs)} | |\n")
 
 
 def print_beside_p3(names: list[str], seeds: range) -> None:
     print("| Problem | auto | p3 | auto / p3 |\n" + "|---" * 4 + "|")
     for name in names:
         ours, theirs = (
-            statistics.median(BESIDE_P3[name](algorithm, seed) for seed in seeds)
-            for algorithm in ("auto", "p3")
+            [BESIDE_P3[name](algorithm, seed) for seed in seeds] for algorithm in ("auto", "p3")
         )
-        print(f"| {name} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.2f} |", flush=True)
+        medians = f"{statistics.median(ours):,.0f} | {statistics.median(theirs):,.0f}"
+        print(f"| {name} | {medians} | {ratio(ours, theirs)} |", flush=True)
 
 
 def main() -> None:

@@ -26,13 +26,21 @@ Task = Callable[[int], Instance]
 
 
 def of_spec(spec: str) -> Task:
-    """A built-in problem that is maximised, as a Python function; shuffled anew for each seed."""
+    """A built-in problem that is maximised, as a Python function.
+
+    Each seed shuffles its positions and shifts its symbols, so that no optimum is all ones.
+    """
 
     def instance(seed: int) -> Instance:
         problem = default_registry().problem(f"{spec},shuffle=true,instance={seed}", None)
         objective = objective_of(problem)
         call = calls_of(objective)[0].one
-        return Instance(lambda x: call(x.astype(np.int8)), objective.n, objective.optimum)
+        shift = np.random.default_rng([seed, 4]).integers(0, objective.alphabet, objective.n)
+
+        def function(x: np.ndarray) -> float:
+            return call(((x + shift) % objective.alphabet).astype(np.int8))
+
+        return Instance(function, objective.n, objective.optimum)
 
     return instance
 

@@ -11,7 +11,12 @@ import edatui
 from benchmarks.first_asked import Instance, chain, hiff, ratio, trap4
 
 WORKERS = 8
-TASKS = {"trap4-100": trap4(100), "chain-100": chain(100), "hiff-64": hiff(64), "hiff-256": hiff(256)}
+TASKS = {
+    "trap4-100": trap4(100),
+    "chain-100": chain(100),
+    "hiff-64": hiff(64),
+    "hiff-256": hiff(256),
+}
 
 
 def rounds(instance: Instance, seed: int, budget: int) -> tuple[Counter[str], Counter[str]]:
