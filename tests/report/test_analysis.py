@@ -82,10 +82,10 @@ def test_the_search_s_groups_are_tried_but_not_believed():
 
 
 def test_the_figures_of_a_climb_are_said_to_hold_only_near_it():
-    start, rng = bits(1, 24)
-    flips = rng.integers(0, 24, (120, 1)) == np.arange(24)
-    x = start ^ flips ^ np.outer(np.arange(120) % 2, np.arange(24) < 16)
-    found = analyse(x, x @ 0.7 ** np.arange(24) + rng.normal(0, 0.01, 120), np.full(24, 2))
+    start, rng = bits(1, 50)
+    flips = rng.integers(0, 50, (150, 1)) == np.arange(50)
+    x = start ^ flips ^ np.outer(np.arange(150) % 2, np.arange(50) < 30)
+    found = analyse(x, x @ 0.7 ** np.arange(50) + rng.normal(0, 0.01, 150), np.full(50, 2))
     assert found.crowded and "only near" in found.region
 
 

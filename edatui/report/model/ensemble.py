@@ -72,8 +72,9 @@ def ensemble_of(sample: Sample, linked: list[list[int]]) -> Ensemble:
     it chose its trials to confirm them, and another sum may fit those trials too.
     """
     search = Stepwise(sample)
-    if (model := search.within(linked)) and (whole := SparseSum(sample, model)).is_exact:
-        return _exact(whole, sample)
+    model = search.within(linked)
+    if model and (given := SparseSum(sample, model, is_given=True)).is_exact:
+        return _exact(given, sample)
     strict = search.strict()
     model = search.lenient(strict)
     sums = [SparseSum(sample, model)]

@@ -20,9 +20,9 @@ _FEWEST_STEPS, _GROWTH = 6, 0.5
 _MOST_ROUNDS = 24
 #: Many small terms hide one another, so a second search asks only this share of the usual gain.
 _LENIENCE = 0.35
-#: It takes this many targets for each single contrast, and for each product that it adds. With
-#: fewer it is slow, and finds nothing.
-_LENIENT_TARGETS = 5
+#: It takes this many targets for each single contrast, and for each product that it adds
+#: beyond so many. With fewer it is slow, and finds nothing.
+_LENIENT_TARGETS, _LENIENT_ROOM = 5, 200
 #: The least spread that a product must keep beside the model's, as a share of its own.
 _INDEPENDENT = 1e-6
 #: A product's gain must keep this share of its cost when each residual counts as its own noise.
@@ -89,7 +89,9 @@ class Stepwise:
         ]
 
     def _search(self, model: Model, lenience: float) -> Model:
-        room = min(_MOST_ADDED, len(self._sample) // (2 if lenience == 1 else _LENIENT_TARGETS))
+        room = min(_MOST_ADDED, len(self._sample) // 2)
+        if lenience < 1:
+            room = min(room, max(_LENIENT_ROOM, len(self._sample) // _LENIENT_TARGETS))
         seen = set()
         for _ in range(_MOST_ROUNDS):
             kept = self._kept(model, lenience)

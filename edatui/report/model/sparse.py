@@ -6,27 +6,30 @@ from edatui.core.arrays import Floats, Ints
 from edatui.report.model.regression import Model, Sample, columns
 
 #: An exact model predicts each of this share of the targets from the others, to within so much.
-_CONFIRMED, _EXACT_ERROR = 0.97, 1e-3
+_CONFIRMED, _EXACT_ERROR = 0.997, 1e-3
+#: Less will do if its parts were given, and so were not chosen to pass through the odd target.
+_CONFIRMED_GIVEN = 0.97
 #: And it has this many different targets for each different size of an interaction.
 _TARGETS_PER_SIZE = 3
 
 
 class SparseSum:
-    def __init__(self, sample: Sample, model: Model) -> None:
+    def __init__(self, sample: Sample, model: Model, is_given: bool = False) -> None:
         self._sample, self._model = sample, model
         self.products, self.noise = model.products[1:], model.noise
         #: Each target, less what the others predict for it with the same products.
         self.errors = sample.held_out_errors(model)
-        self.is_exact = model.is_exact and self._is_confirmed()
+        self.is_exact = model.is_exact and self._is_confirmed(is_given)
 
-    def _is_confirmed(self) -> bool:
+    def _is_confirmed(self, is_given: bool) -> bool:
         """Passing through all targets is not enough, since a product can be chosen for each.
 
         Nor is predicting each from the others: trials that differ only in idle factors are twins.
         """
         sizes = abs(self._model.mean[1:])[[len(product) > 1 for product in self.products]]
         return bool(
-            np.mean(abs(self.errors) < _EXACT_ERROR) >= _CONFIRMED
+            np.mean(abs(self.errors) < _EXACT_ERROR)
+            >= (_CONFIRMED_GIVEN if is_given else _CONFIRMED)
             and _different(self._sample.targets) >= _TARGETS_PER_SIZE * _different(sizes)
         )
 
