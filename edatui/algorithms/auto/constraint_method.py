@@ -23,15 +23,16 @@ TIGHT_STRINGS = 0.25
 #: Sweeps of single changes that descend on the violation, before chains of repairs are tried.
 VIOLATION_DESCENT_SWEEPS = 20
 #: A search that spends no evaluations could go on for ever, so its work is limited. It may always
-#: do this much, a few seconds, or this many calls for each pair of changes if that is less.
-CONSTRAINT_FIRST_WORK, CONSTRAINT_CALLS_PER_PAIR = 3e7, 100
+#: do this much, a few seconds; or in a small space so much for each pair of changes, which is less
+#: under a budget, whose moves are cheap.
+CONSTRAINT_FIRST_WORK, CONSTRAINT_PAIR_WORK, BUDGET_PAIR_WORK = 3e7, 10_000, 1000
 #: It may go on to this many times the work that its last record took.
 CONSTRAINT_WORK_AFTER_RECORD = 3.0
 #: Each evaluation of the run adds this much, about the time that the other methods take for it: a
 #: trial, and one of a compiled objective.
 CONSTRAINT_TRIAL_WORK, CONSTRAINT_COMPILED_WORK = 300, 5
 #: The regression is left out above this many single changes, for time: with trials, and without.
-FEASIBLE_MOST_CHANGES, FEASIBLE_MOST_COMPILED_CHANGES = 2000, 512
+FEASIBLE_MOST_CHANGES, FEASIBLE_MOST_COMPILED_CHANGES = 1200, 512
 #: It leads for this many strings, and so many for each single change: a linear fit is then exact.
 FEASIBLE_LEADING_STRINGS, FEASIBLE_LEADING_SWEEPS = 32, 2
 #: Its strings for each evaluation of annealing after that, if they are trials.
@@ -42,6 +43,8 @@ CONSTRAINT_IDLE_SHARE, CONSTRAINT_TIGHT_SHARE, CONSTRAINT_LEARNING_SHARE = 0.1, 
 #: Its least share where no single change is feasible. The other methods then call the constraint
 #: a thousand times for each evaluation.
 CONSTRAINT_ISOLATED_SHARE = 20.0
+
+_SEARCHING = "searching the model within the constraint"
 
 
 class ConstraintMethod(Method):
@@ -72,8 +75,8 @@ class ConstraintMethod(Method):
 
     def _may_work(self) -> bool:
         search, moves = self.search, self._moves
-        pairs_work = moves.sweep**2 * (1 if moves.budget else moves.asking_work)
-        first = min(CONSTRAINT_FIRST_WORK, CONSTRAINT_CALLS_PER_PAIR * pairs_work)
+        pair_work = BUDGET_PAIR_WORK if moves.budget else CONSTRAINT_PAIR_WORK
+        first = min(CONSTRAINT_FIRST_WORK, pair_work * moves.sweep**2)
         rate = CONSTRAINT_COMPILED_WORK if search.trials is None else CONSTRAINT_TRIAL_WORK
         earned = max(first, CONSTRAINT_WORK_AFTER_RECORD * self._work_at_record)
         return moves.work < earned + rate * search.evaluations
@@ -104,6 +107,9 @@ class ConstraintMethod(Method):
         self._leads_from = np.inf
         self._share = CONSTRAINT_IDLE_SHARE if self.shared.explained else CONSTRAINT_TIGHT_SHARE
         yield
+        while model and model.exact and model.search_on():
+            self.phase = _SEARCHING
+            yield
         yield from annealing
 
     def _use_model(self, model: "FeasibleModel", annealing: Iterator[None]) -> Iterator[None]:
@@ -112,7 +118,7 @@ class ConstraintMethod(Method):
         leading = FEASIBLE_LEADING_STRINGS + FEASIBLE_LEADING_SWEEPS * self._moves.sweep
         while not model.finished:
             while model.exact and self._may_work() and model.search_on():
-                self.phase = "searching the model within the constraint"
+                self.phase = _SEARCHING
                 yield
             if model.exact or model.drawn >= leading:
                 if search.trials is None:

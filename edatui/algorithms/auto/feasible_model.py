@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.feasible_walk import Moves, Walk, cycles
+from edatui.algorithms.auto.feasible_walk import Moves, Walk
 from edatui.algorithms.auto.knapsack_sweep import LARGEST_SCORE
 from edatui.algorithms.auto.method import Structure
 from edatui.algorithms.auto.regression_method import SHOWN_MARGIN
@@ -83,8 +83,10 @@ class FeasibleModel:
         surprising = errors[order] > SURPRISE_ERROR * np.median(errors) + self._rounding
         self._surprises = strings[order[surprising]]
         if not (was_exact and self.exact):
-            self._regression.fit(self._strings, self._scores, FEASIBLE_FIT_ROUNDS)
             self._fitted = len(self._scores)
+            # Before the single weights are known, a search finds mostly false terms.
+            rounds = FEASIBLE_FIT_ROUNDS * self._is_determined
+            self._regression.fit(self._strings, self._scores, rounds)
             self._searching, self._structure = self._search_model(), None
         enough = self._moves.work + self._string_work * count
         while self._moves.work < enough and self.search_on():
@@ -136,17 +138,19 @@ class FeasibleModel:
         self._good = Walk(self._moves, self._incumbent.best, graph)
         self._expected = self._good.best[1]
         if self.exact and not self._regression.scopes():
+            if (budget := self._moves.budget) and budget.least <= 0:
+                # It has been solved as a knapsack.
+                return
             gains = np.zeros((search.n, search.symbols))
             gains[graph.positions, graph.steps] = graph.weights
             string = best_within_equations(gains, search.alphabet, self._strings)
             if string is not None and not search.violations(string[None])[0]:
                 self._try(string)
                 return
-        for sweeps in cycles():
-            for _ in self._good.cool(sweeps):
-                yield True
-                if self.exact:
-                    self._try_best()
+        for _ in self._good.search():
+            yield True
+            if self.exact:
+                self._try_best()
 
     def _try_best(self) -> None:
         string, expected = self._good.best

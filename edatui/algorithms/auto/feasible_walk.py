@@ -6,29 +6,33 @@ a feasible string, or wanders among them.
 
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from edatui.algorithms.auto.annealer import temperature_for
+from edatui.algorithms.auto.feasible_moves import (
+    MODEL,
+    MODEL_STEP_WORK,
+    OBJECTIVE,
+    WALK_FIRST_LOSSES,
+    WALKER_STATE,
+    Walker,
+    load_string,
+    try_moves,
+)
 from edatui.algorithms.auto.method import Shared
-from edatui.core.arrays import Floats, Record, Strings
-from edatui.core.door import FEASIBLE_FLOOR, evaluate, new_record, stopped
-from edatui.jit.kernel import inline_kernel
-from edatui.jit.native import address_of, copy_bytes
+from edatui.core.arrays import Strings
+from edatui.core.door import FEASIBLE_FLOOR, new_record
 from edatui.models.feasible.budget import Budget
-from edatui.models.feasible.repair import Chain, change, end, new_chain, repair
-from edatui.models.terms.annealing import AnnealingState, new_annealing_state, set_step
+from edatui.models.feasible.repair import new_chain
+from edatui.models.terms.annealing import new_annealing_state
 from edatui.models.terms.factor_graph import FactorGraph, gain_of, graph_of
-from edatui.numerics.dice import below, new_dice, uniform
+from edatui.numerics.dice import new_dice
 
-#: Work is counted in calls of a compiled constraint, a clock that is the same on every machine.
-#: A move is worth one, a call in Python this many, and a step in a model of either function this.
-PYTHON_CALL_WORK, MODEL_STEP_WORK = 100.0, 0.05
+#: A call of a constraint in Python is worth this much work.
+PYTHON_CALL_WORK = 100.0
 #: The work of one turn, a few hundredths of a second, after which the run can pause or show a view.
 WALK_TURN_WORK = 200_000
-#: An evaluation is worth this much, so that a turn has too few repeats to seem converged.
-WALK_EVALUATION_WORK = 10
 #: A cycle has this many temperatures. The first one lasts this many sweeps, and each is this much
 #: longer than the last, since the length that a problem needs is unknown.
 WALK_STAGES, WALK_FIRST_SWEEPS, WALK_CYCLE_GROWTH = 8, 4.0, 1.4
@@ -37,106 +41,13 @@ WALK_STAGES, WALK_FIRST_SWEEPS, WALK_CYCLE_GROWTH = 8, 4.0, 1.4
 WALK_HOTTEST, WALK_LAST_LOSSES_PER_SWEEP = 0.1, 0.05
 #: A short cycle starts cooler, at this share for each of its sweeps, to have time to cool again.
 WALK_HEAT_PER_SWEEP = 0.005
-#: The share of moves on a model that begin with a whole term. Single changes do the fine work.
-WALK_TERM_MOVES = 0.3
-#: The share of moves on a model that are repaired whatever they lose. Only they show the losses.
-WALK_UNPRUNED_MOVES = 0.05
-#: The temperature is set from this many of the latest losses; and nothing is pruned before so many.
-WALK_KEPT_LOSSES, WALK_FIRST_LOSSES = 256, 16
-
-_NOTHING, _MODEL, _OBJECTIVE = range(3)
-_STATE = np.dtype(
-    [(f, np.float64) for f in ("score", "best_score", "temperature", "work", "enough", "call_work")]
-    + [(f, np.int64) for f in ("annealed", "losses", "moves", "kept", "most_kept")]
-)
-
-
-class Walker(NamedTuple):
-    state: Record
-    best: Strings
-    #: What the latest losing moves would have lost.
-    losses: Floats
-
-
-@inline_kernel
-def _update_model(
-    walker: Walker, chain: Chain, graph: FactorGraph, model: AnnealingState, symbols: Strings
-) -> float:
-    """Give the model these symbols at the chain's positions. Gives what it gains by them."""
-    gain = 0.0
-    for position in chain.changed[: chain.state.length]:
-        first = position * graph.symbols
-        gain += model.worth[first + symbols[position]] - model.worth[first + model.steps[position]]
-        symbol = symbols[position]
-        if symbol != model.steps[position]:
-            walker.state.work += MODEL_STEP_WORK * set_step(graph, model, position, symbol)
-    return gain
-
-
-@inline_kernel
-def _begin_move(chain: Chain, graph: FactorGraph, dice: Record) -> None:
-    """Make a random term hold, which single changes may never find; or else change one position."""
-    if graph.weights.size and uniform(dice) < WALK_TERM_MOVES:
-        term = below(dice, graph.weights.size)
-        for at in range(graph.term_starts[term], graph.term_starts[term + 1]):
-            if graph.weights[term] > 0 and chain.string[graph.positions[at]] != graph.steps[at]:
-                change(chain, graph.positions[at], graph.steps[at])
-    if not chain.state.length:
-        position = chain.variable[below(dice, chain.variable.size)]
-        size = chain.alphabet[position]
-        change(chain, position, (chain.string[position] + 1 + below(dice, size - 1)) % size)
-
-
-@inline_kernel
-def _walk(
-    door: Record,
-    walker: Walker,
-    chain: Chain,
-    graph: FactorGraph,
-    model: AnnealingState,
-    dice: Record,
-    until: int,
-) -> None:
-    """Try the moves that are left, for one turn. One that ends a violation is the last."""
-    state = walker.state
-    while state.moves and state.work < state.enough and not stopped(door):
-        state.moves -= 1
-        chain.state.calls, chain.state.credit = 0, np.inf
-        _begin_move(chain, graph, dice)
-        score, least = state.score, state.score + state.temperature * np.log(1 - uniform(dice))
-        if state.annealed == _MODEL:
-            score += _update_model(walker, chain, graph, model, chain.string)
-            if state.losses >= WALK_FIRST_LOSSES and uniform(dice) > WALK_UNPRUNED_MOVES:
-                chain.state.credit = score - least
-        keep = chain.state.credit >= 0 and repair(door, chain, model.worth, dice)
-        state.work += 1 + state.call_work * chain.state.calls
-        if keep and state.annealed == _MODEL:
-            score += _update_model(walker, chain, graph, model, chain.string)
-        elif keep and state.annealed == _OBJECTIVE:
-            score = evaluate(door, chain.string)
-            state.work += WALK_EVALUATION_WORK
-            state.enough *= door.evaluations < until
-        if FEASIBLE_FLOOR <= score < state.score and keep and chain.state.credit == np.inf:
-            walker.losses[state.losses % walker.losses.size] = state.score - score
-            state.losses += 1
-        keep = keep and score >= least
-        if keep:
-            state.score, state.kept = score, state.kept + 1
-            if score > state.best_score:
-                state.best_score = score
-                copy_bytes(address_of(walker.best), address_of(chain.string), door.n)
-        elif state.annealed == _MODEL:
-            _update_model(walker, chain, graph, model, chain.old)
-        end(chain, keep)
-        if chain.state.violation == 0 < chain.state.level or state.kept == state.most_kept:
-            state.moves = 0
-
-
-@inline_kernel
-def _load(graph: FactorGraph, model: AnnealingState, string: Strings) -> None:
-    for position in range(string.size):
-        if string[position]:
-            set_step(graph, model, position, string[position])
+#: The temperature is set from this many of the latest losses.
+WALK_KEPT_LOSSES = 256
+#: The search of a model starts anew once for so many sweeps of a cycle, and cools for so many.
+RELAXED_EVERY, RELAXED_COOLING_SWEEPS = 2, 4
+#: It climbs free for so many sweeps. The price then rises in so many, over this range of the least
+#: that could do, while up to this share of the losing moves pass.
+RELAXED_FREE_SWEEPS, RELAXED_STAGES, RELAXED_PRICES, RELAXED_WARMEST = 8, 64, (0.5, 50.0), 0.1
 
 
 class Moves:
@@ -176,15 +87,15 @@ class Walk:
         self._moves, search = moves, moves.search
         self.string, self.violation = start.copy(), moves.violation(start)
         self._budget = moves.budget
-        self._state = state = new_record(_STATE)[0]
+        self._state = state = new_record(WALKER_STATE)[0]
         self._walker = Walker(state, start.copy(), np.zeros(WALK_KEPT_LOSSES))
         self._graph = graph or graph_of(search.alphabet, np.zeros(0), *np.zeros((2, 0), np.int64))
         self._model = new_annealing_state(self._graph)
         if graph:
-            _load(graph, self._model, self.string)
-            state["annealed"], score = _MODEL, gain_of(graph, self._model.steps)
+            load_string(graph, self._model, self.string)
+            state["annealed"], score = MODEL, gain_of(graph, self._model.steps)
         elif score is not None:
-            state["annealed"] = _OBJECTIVE
+            state["annealed"] = OBJECTIVE
         state["score"] = state["best_score"] = score or 0.0
 
     @property
@@ -214,7 +125,7 @@ class Walk:
         state["work"], state["enough"] = 0, work
         state["call_work"] = MODEL_STEP_WORK if budget else shared.asking_work
         door, until = shared.search.door, shared.shared.until
-        _walk(door, self._walker, chain, self._graph, self._model, shared.dice, until)
+        try_moves(door, self._walker, chain, self._graph, self._model, shared.dice, until)
         shared.work += state["work"]
         self.string[:], self.violation = chain.string, float(chain.state["violation"])
         return int(state["moves"])
@@ -234,6 +145,41 @@ class Walk:
                 now = min(left, max(self._state["losses"], WALK_FIRST_LOSSES) * WALK_FIRST_LOSSES)
                 left += self.turn(now, passing) - now
                 yield
+
+    def search(self) -> Iterator[None]:
+        """Ever longer cycles on a model, and between them short ones from new starts."""
+        for sweeps in cycles():
+            yield from self.cool(sweeps)
+            for _ in range(int(sweeps / RELAXED_EVERY)):
+                start = self.string.copy()
+                yield from self._relax()
+                if self.violation:
+                    self._move_to(start)
+                    break
+                yield from self.cool(RELAXED_COOLING_SWEEPS)
+
+    def _relax(self) -> Iterator[None]:
+        """Climb with no constraint, and then raise a price on the violation until that is gone.
+
+        What gains least for its violation goes first (Senju and Toyoda, 1968). No chain sees that.
+        """
+        state, sweep = self._state, self._moves.sweep
+        state["price"] = np.finfo(float).tiny
+        self.turn(RELAXED_FREE_SWEEPS * sweep, repairs=False)
+        passing = RELAXED_WARMEST * self._moves.search.rng.random()
+        if 0 < self.violation < np.inf and (lead := state["score"] - state["best_score"]) > 0:
+            for price in lead / self.violation * np.geomspace(*RELAXED_PRICES, RELAXED_STAGES):
+                state["price"] = price
+                self.turn(sweep, passing, repairs=False)
+                yield
+                if not self.violation:
+                    break
+        state["price"] = 0
+
+    def _move_to(self, string: Strings) -> None:
+        self.string, self.violation = string.copy(), self._moves.violation(string)
+        load_string(self._graph, self._model, self.string)
+        self._state["score"] = gain_of(self._graph, self._model.steps)
 
     def cool_in_batches(self, sweeps: float, score: float) -> Iterator[tuple[Strings, float]]:
         """A cycle on the objective for workers: the best of a batch of moves is the one to pass."""

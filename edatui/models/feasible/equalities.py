@@ -5,25 +5,35 @@ a linear programme solves them, whatever form the violation has.
 """
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import linalg, optimize, sparse
 
 from edatui.core.arrays import Floats, Ints, Strings
+from edatui.numerics.blas import one_blas_thread
 
 #: An equation holds where the strings' variance along it is below this share of the largest.
 _FLAT = 1e-10
-#: A symbol counts as chosen where the programme gives it this much of its position.
-_WHOLE = 1 - 1e-6
+#: A point this near to whole numbers is a string.
+_WHOLE = 1e-6
+#: The equations are dense, and a programme with more takes over a second.
+_MOST_COEFFICIENTS = 100_000
 
 
 def best_within_equations(gains: Floats, alphabet: Ints, strings: Strings) -> Strings | None:
     """`gains` is for each position and symbol. None if the best point is not a string."""
-    positions, symbols = np.nonzero(np.arange(gains.shape[1]) < alphabet[:, None])
+    symbols = np.arange(gains.shape[1])
+    positions, symbols = np.nonzero((symbols > 0) & (symbols < alphabet[:, None]))
     held = (strings[:, positions] == symbols).astype(np.float64)
     centre = held.mean(axis=0)
-    variances, directions = linalg.eigh((held - centre).T @ (held - centre))
+    with one_blas_thread():
+        variances, directions = linalg.eigh((held - centre).T @ (held - centre))
     equations = directions[:, variances <= _FLAT * variances[-1]].T
-    costs = -gains[positions, symbols] / (np.abs(gains).max() or 1)
-    found = optimize.linprog(costs, A_eq=equations, b_eq=equations @ centre, bounds=(0, 1))
-    if not found.success or np.count_nonzero(chosen := found.x > _WHOLE) != alphabet.size:
+    if equations.size > _MOST_COEFFICIENTS:
         return None
-    return np.asarray(symbols[chosen], np.int8)
+    costs = (gains[positions, 0] - gains[positions, symbols]) / (np.abs(gains).max() or 1)
+    one_each = sparse.coo_array((np.ones(positions.size), (positions, np.arange(positions.size))))
+    found = optimize.linprog(
+        costs, one_each, np.ones(one_each.shape[0]), equations, equations @ centre
+    )
+    if not found.success or np.abs(found.x - found.x.round()).max() > _WHOLE:
+        return None
+    return np.bincount(positions, symbols * found.x.round(), alphabet.size).astype(np.int8)
