@@ -1,18 +1,16 @@
 """The method for a constraint that binds: it learns that for free, and searches within it."""
 
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from edatui.algorithms.auto.budget_terms import BudgetTerms
 from edatui.algorithms.auto.feasible_walk import Moves, Walk, cycles
 from edatui.algorithms.auto.knapsack_sweep import solve_as_knapsack
 from edatui.algorithms.auto.method import Method, Shared, Structure
+from edatui.algorithms.auto.model_search import SearchedModel
 from edatui.core.search import Search
 from edatui.models.feasible.budget import neighbour_violations, read_budget
-
-if TYPE_CHECKING:
-    from edatui.algorithms.auto.feasible_model import FeasibleModel
 
 #: Random strings that show whether the constraint binds away from the best string too.
 CONSTRAINT_SAMPLES = 32
@@ -31,11 +29,9 @@ CONSTRAINT_WORK_AFTER_RECORD = 3.0
 #: Each evaluation of the run adds this much, about the time that the other methods take for it: a
 #: trial, and one of a compiled objective.
 CONSTRAINT_TRIAL_WORK, CONSTRAINT_COMPILED_WORK = 300, 5
-#: The regression is left out above this many single changes, for time: with trials, and without.
+#: Models are left out above this many single changes, for time: with trials, and without.
 FEASIBLE_MOST_CHANGES, FEASIBLE_MOST_COMPILED_CHANGES = 1200, 512
-#: It leads for this many strings, and so many for each single change: a linear fit is then exact.
-FEASIBLE_LEADING_STRINGS, FEASIBLE_LEADING_SWEEPS = 32, 2
-#: Its strings for each evaluation of annealing after that, if they are trials.
+#: A model's evaluations for each of annealing's once it no longer leads, if they are trials.
 FEASIBLE_MODEL_SHARE = 4
 #: The method's evaluations for each of P3's: under a constraint that binds loosely, or once the
 #: model is exact; under a tight one; and while the model learns.
@@ -56,7 +52,7 @@ class ConstraintMethod(Method):
         #: It leads from this evaluation count on.
         self._leads_from: float = 0
         self._share = self._least_share = self._work_at_record = 0.0
-        self._model: FeasibleModel | None = None
+        self._model: SearchedModel | None = None
         #: A model's rounds pay in evaluations, and so go on beyond the limit on work.
         self._modelling = False
 
@@ -96,55 +92,55 @@ class ConstraintMethod(Method):
             while search.evaluations < self._leads_from:
                 yield next(annealing)
         self.shared.tight = True
-        if moves.budget and moves.budget.least <= 0 and not search.noisy:
-            self.phase = "solving a knapsack"
-            yield from solve_as_knapsack(search, self.incumbent, moves.budget)
         annealing = self._anneal()
-        if model := self._new_model():
-            self._model, self._modelling = model, True
-            yield from self._use_model(model, annealing)
-            self._modelling = False
+        yield from self._use_models(annealing)
         self._leads_from = np.inf
         self._share = CONSTRAINT_IDLE_SHARE if self.shared.explained else CONSTRAINT_TIGHT_SHARE
         yield
-        while model and model.exact and model.search_on():
+        while self._model and self._model.exact and self._model.search_on():
             self.phase = _SEARCHING
             yield
         yield from annealing
 
-    def _use_model(self, model: "FeasibleModel", annealing: Iterator[None]) -> Iterator[None]:
+    def _use_models(self, annealing: Iterator[None]) -> Iterator[None]:
+        """Under a limit on cost, probes find terms soonest. Any constraint allows a regression."""
+        search, moves, budget = self.search, self._moves, self._moves.budget
+        most = FEASIBLE_MOST_COMPILED_CHANGES if search.trials is None else FEASIBLE_MOST_CHANGES
+        if budget and budget.least <= 0 and not search.noisy:
+            self.phase = "solving a knapsack"
+            scores = yield from solve_as_knapsack(search, self.incumbent, budget)
+            if moves.sweep <= FEASIBLE_MOST_CHANGES:
+                yield from self._use_model(BudgetTerms(moves, budget, scores), annealing)
+        if moves.sweep <= most and not self.shared.explained:
+            # Loading scipy takes longer than many a run.
+            from edatui.algorithms.auto.feasible_model import FeasibleModel
+
+            yield from self._use_model(FeasibleModel(moves), annealing)
+
+    def _use_model(self, model: SearchedModel, annealing: Iterator[None]) -> Iterator[None]:
         """Ends once it can learn no more. An exact model is searched, and then only tested."""
         search, annealed = self.search, 0
-        leading = FEASIBLE_LEADING_STRINGS + FEASIBLE_LEADING_SWEEPS * self._moves.sweep
+        self._model, self._modelling = model, True
         while not model.finished:
             while model.exact and self._may_work() and model.search_on():
                 self.phase = _SEARCHING
                 yield
-            if model.exact or model.drawn >= leading:
+            if model.exact or model.spent >= model.leading:
                 if search.trials is None:
-                    return
+                    break
                 self._leads_from = np.inf
             self._share = CONSTRAINT_IDLE_SHARE if model.exact else CONSTRAINT_LEARNING_SHARE
             yield
-            is_due = model.exact or model.drawn < leading + FEASIBLE_MODEL_SHARE * annealed
+            is_due = model.exact or model.spent < model.leading + FEASIBLE_MODEL_SHARE * annealed
             if is_due or not self._may_work():
                 yield from self._take_round(model)
             else:
                 before = search.evaluations
                 next(annealing)
                 annealed += max(search.evaluations - before, 1)
+        self._modelling = False
 
-    def _new_model(self) -> "FeasibleModel | None":
-        compiled = self.search.trials is None
-        most = FEASIBLE_MOST_COMPILED_CHANGES if compiled else FEASIBLE_MOST_CHANGES
-        if self._moves.sweep > most:
-            return None
-        # Loading scipy takes longer than many a run.
-        from edatui.algorithms.auto.feasible_model import FeasibleModel
-
-        return FeasibleModel(self._moves)
-
-    def _take_round(self, model: "FeasibleModel") -> Iterator[None]:
+    def _take_round(self, model: SearchedModel) -> Iterator[None]:
         self.phase, work = "modelling within the constraint", self._moves.work
         at_record, was_exact = self._work_at_record, model.exact
         yield from model.round()

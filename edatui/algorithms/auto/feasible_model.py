@@ -5,15 +5,17 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from edatui.algorithms.auto.feasible_walk import Moves, Walk
-from edatui.algorithms.auto.knapsack_sweep import LARGEST_SCORE
 from edatui.algorithms.auto.method import Structure
+from edatui.algorithms.auto.model_search import SearchedModel
 from edatui.algorithms.auto.regression_method import SHOWN_MARGIN
 from edatui.core.arrays import Floats, Strings
-from edatui.core.door import FEASIBLE_FLOOR, VALUELESS
 from edatui.models.feasible.equalities import best_within_equations
 from edatui.models.regression.model import TermRegression
 from edatui.models.terms.factor_graph import graph_of
+from edatui.models.terms.link import LARGEST_SCORE
 
+#: It leads for this many strings, and so many for each single change: a linear fit is then exact.
+FEASIBLE_LEADING_STRINGS, FEASIBLE_LEADING_SWEEPS = 32, 2
 #: A round adds this share to the strings, and at least this many, since each one ends in a fit.
 FEASIBLE_ROUND_GROWTH, FEASIBLE_LEAST_ROUND = 0.12, 16
 #: Rounds of search for new terms in each fit, which goes on from the last.
@@ -33,14 +35,13 @@ SURPRISE_ERROR, STRINGS_PER_SURPRISE, SURPRISE_SWEEPS = 4.0, 8, 0.1
 NEAR_SURPRISE_SHARE, FEASIBLE_GOOD_SHARE = 0.4, 0.3
 #: A good string is drawn while up to this share of the losing moves pass.
 FEASIBLE_WARMEST = 0.2
-#: The share by which a running sum of gains may have drifted.
-_DRIFT = 1e-9
 
 
-class FeasibleModel:
+class FeasibleModel(SearchedModel):
     def __init__(self, moves: Moves) -> None:
-        self._moves, self._search = moves, moves.search
-        search, self._incumbent = moves.search, moves.shared.incumbent
+        super().__init__(moves)
+        search = self._search
+        self.leading = FEASIBLE_LEADING_STRINGS + FEASIBLE_LEADING_SWEEPS * moves.sweep
         self._regression = TermRegression(search.alphabet)
         self._strings = self._surprises = search.initial[:0]
         self._scores = np.zeros(0)
@@ -49,15 +50,9 @@ class FeasibleModel:
             strings, scores = search.trials.strings[latest], search.trials.scores[latest]
             feasible = search.violations(strings) == 0
             self._add(strings[feasible], scores[feasible])
-        #: One walk is free, and one is on the model.
-        self._random = self._good = Walk(moves, self._incumbent.best)
-        self._searching: Iterator[bool] = iter(())
-        #: What the model expected of the last string that it proposed.
-        self._expected = 0.0
-        #: Whether it foretold all of the latest strings, and whether it can learn no more.
-        self.exact = self.finished = False
-        #: The strings that it has drawn, and those of its last fit.
-        self.drawn = self._fitted = 0
+        self._random = Walk(moves, self._incumbent.best)
+        #: The strings of its last fit.
+        self._fitted = 0
         self._structure: Structure | None = None
 
     @property
@@ -66,15 +61,14 @@ class FeasibleModel:
         return FEASIBLE_CHEAP_STRING_WORK if cheap else FEASIBLE_STRING_WORK
 
     def round(self) -> Iterator[None]:
-        """Evaluate more strings, fit the model, and try its best string."""
         search, before = self._search, self._search.evaluations
         count = max(int(FEASIBLE_ROUND_GROWTH * len(self._scores)), FEASIBLE_LEAST_ROUND)
         strings = yield from self._draw(count + -count % search.width)
         was_exact, errors = self.exact, self._errors(strings)
-        self.drawn += len(strings)
+        self.spent += len(strings)
         usable = errors < LARGEST_SCORE
         is_stuck = search.evaluations == before or not usable.any()
-        self.finished = is_stuck or max(len(self._scores), self.drawn) >= FEASIBLE_MOST_STRINGS
+        self.finished = is_stuck or max(len(self._scores), self.spent) >= FEASIBLE_MOST_STRINGS
         yield
         if is_stuck:
             return
@@ -87,11 +81,9 @@ class FeasibleModel:
             # Before the single weights are known, a search finds mostly false terms.
             rounds = FEASIBLE_FIT_ROUNDS * self._is_determined
             self._regression.fit(self._strings, self._scores, rounds)
-            self._searching, self._structure = self._search_model(), None
-        enough = self._moves.work + self._string_work * count
-        while self._moves.work < enough and self.search_on():
-            yield
-        self._try_best()
+            self._structure = None
+            self._begin_search()
+        yield from self._search_for(self._string_work * count)
         if search.noisy and self._is_determined:
             search.favourite = self._good.best[0].copy()
 
@@ -105,10 +97,6 @@ class FeasibleModel:
     def _is_determined(self) -> bool:
         """Whether the last fit had strings enough for a weight for each single change."""
         return self.exact or self._fitted > self._moves.sweep + FEASIBLE_LEAST_ROUND
-
-    def search_on(self) -> bool:
-        """One turn of the search of the model. False once that is solved."""
-        return next(self._searching, False)
 
     @property
     def _rounding(self) -> float:
@@ -132,30 +120,20 @@ class FeasibleModel:
             yield
         return strings
 
-    def _search_model(self) -> Iterator[bool]:
-        search = self._search
-        graph = graph_of(search.alphabet, *self._regression.terms())
-        self._good = Walk(self._moves, self._incumbent.best, graph)
-        self._expected = self._good.best[1]
-        if self.exact and not self._regression.scopes():
-            if (budget := self._moves.budget) and budget.least <= 0:
-                # It has been solved as a knapsack.
-                return
-            gains = np.zeros((search.n, search.symbols))
-            gains[graph.positions, graph.steps] = graph.weights
-            string = best_within_equations(gains, search.alphabet, self._strings)
-            if string is not None and not search.violations(string[None])[0]:
-                self._try(string)
-                return
-        for _ in self._good.search():
-            yield True
-            if self.exact:
-                self._try_best()
-
-    def _try_best(self) -> None:
-        string, expected = self._good.best
-        if expected > self._expected + _DRIFT * abs(expected):
-            self._expected = expected
+    def _begin_search(self) -> None:
+        search, budget = self._search, self._moves.budget
+        self._load(graph := graph_of(search.alphabet, *self._regression.terms()))
+        if not self.exact or self._regression.scopes():
+            return
+        if budget and budget.least <= 0:
+            # It has been solved as a knapsack.
+            self._searching = None
+            return
+        gains = np.zeros((search.n, search.symbols))
+        gains[graph.positions, graph.steps] = graph.weights
+        string = best_within_equations(gains, search.alphabet, self._strings)
+        if string is not None and not search.violations(string[None])[0]:
+            self._searching = None
             self._try(string)
 
     def _try(self, string: Strings) -> None:
@@ -167,13 +145,7 @@ class FeasibleModel:
 
     def _errors(self, strings: Strings) -> Floats:
         """Evaluate the strings. Gives by how much the model missed each."""
-        scores: Floats = self._search.evaluate(strings)
-        # Under noise the best of a round is mostly luck, and each offer costs a race.
-        if not self._search.noisy:
-            self._incumbent.offer(strings[scores.argmax()], scores.max())
-        if ((scores > VALUELESS) & (scores < FEASIBLE_FLOOR)).any():
-            # The constraint is more than the budget that was read.
-            self._moves.budget = None
+        scores = self._evaluate(strings)
         self._add(strings, scores)
         return np.asarray(np.abs(scores - self._regression.predict(strings)))
 

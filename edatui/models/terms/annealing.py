@@ -22,9 +22,11 @@ class AnnealingState(NamedTuple):
 def new_annealing_state(graph: FactorGraph) -> AnnealingState:
     """The reference string."""
     literals = graph.positions * graph.symbols + graph.steps
-    lacking = np.add.reduceat(literals + 2**32, graph.term_starts[:-1])
-    worth, single = np.zeros(graph.literal_starts.size - 1), lacking >> 32 == 1
-    worth[lacking[single] - 2**32] = graph.weights[single]
+    tokens = np.where(graph.steps > 0, literals + 2**32, 0)
+    lacking, sizes = np.add.reduceat(tokens, graph.term_starts[:-1]), np.diff(graph.term_starts)
+    others_held = lacking.repeat(sizes) == tokens
+    worth = np.zeros(graph.literal_starts.size - 1)
+    np.add.at(worth, literals[others_held], graph.weights.repeat(sizes)[others_held])
     return AnnealingState(np.zeros(graph.alphabet.size, np.int64), worth, lacking)
 
 

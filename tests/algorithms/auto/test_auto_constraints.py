@@ -20,6 +20,8 @@ ALONE = "auto:methods=constraint"
         (lambda: tasks.independent_set(30, 1), 100),
         (lambda: tasks.colouring(12, 4, 1), 120),
         (lambda: tasks.risk_limit(20, 1), 80),
+        (lambda: tasks.parts(24, 3, "table", "exact", 1), 400),
+        (lambda: tasks.knapsacks(24, 3, 1), 80),
         (lambda: tasks.quadratic_knapsack(24, 0.2, 1), 250),
     ],
 )
@@ -41,9 +43,22 @@ def test_interactions_are_shown_and_then_the_others_get_the_evaluations():
         seed=1,
     )
     assert result.value == 3 * 4 + 3 * 3
-    for block in np.arange(24).reshape(6, 4):
-        assert any({*block} <= {*group} and len(group) < 6 for group in result.groups)
+    assert sorted(result.groups) == np.arange(24).reshape(6, 4).tolist()
     assert [trial["method"] for trial in result.trials[-500:]].count("p3") > 300
+
+
+def test_terms_are_learned_from_a_cheapest_string_that_is_not_zeros():
+    mask = np.random.default_rng(0).integers(0, 2, 40)
+    result = edatui.maximize(
+        lambda x: traps(x ^ mask),
+        40,
+        algorithm=ALONE,
+        constraint=lambda x: (x ^ mask).sum() - 16,
+        target=4 * 4 + 6 * 3,
+        budget=400,
+        seed=1,
+    )
+    assert result.stop == "target"
 
 
 def test_a_constraint_that_only_seems_a_budget_is_kept():
