@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from scipy import optimize
 
 import edatui
-from edatui.models.feasible.budget import read_budget
+from edatui.models.feasible.budget import Budget, read_budget
 from edatui.models.feasible.equalities import best_within_equations
 from edatui.models.feasible.knapsack import best_within
+from edatui.models.feasible.separable import best_by_parts
+from edatui.models.terms.factor_graph import gain_of, graph_of
 
 COSTS = np.array([[0, 3, 1], [2, 0, 7], [0, 0, 4], [5, 1, 0], [0, 2, 2], [0, 6, 3]])
 STRINGS = np.array(list(itertools.product(range(3), repeat=6)))
@@ -76,6 +78,19 @@ def test_the_knapsack_is_solved_exactly(seed, rows, options, room):
     chosen = best_within(gains, costs, room)
     assert costs[everywhere, chosen].sum() <= room
     assert gains[everywhere, chosen].sum() == pytest.approx(best)
+
+
+@pytest.mark.parametrize(("least", "most"), [(0, 4), (0, 9), (20, 20)])
+def test_separate_parts_are_solved_exactly(least, most):
+    # Terms on positions 0 and 3, and on 1, 2 and 5; none on 4.
+    literals, sizes = np.array([1, 11, 0, 10, 4, 8, 7, 15, 5, 17]), np.array([2, 2, 2, 2, 1, 1])
+    costs = COSTS.astype(float)
+    for weights in np.random.default_rng(0).normal(size=(5, 6)):
+        graph = graph_of(np.full(6, 3), weights, literals, sizes)
+        best = best_by_parts(graph, Budget(costs, least, most))
+        within = [gain_of(graph, x) for x in STRINGS if least <= cost(x) <= most]
+        assert least <= cost(best) <= most
+        assert gain_of(graph, best) == pytest.approx(max(within))
 
 
 def test_random_permutations_show_the_equations_of_an_assignment():

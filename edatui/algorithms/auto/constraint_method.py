@@ -109,7 +109,9 @@ class ConstraintMethod(Method):
         if budget and budget.least <= 0 and not search.noisy:
             self.phase = "solving a knapsack"
             scores = yield from solve_as_knapsack(search, self.incumbent, budget)
-            if moves.sweep <= FEASIBLE_MOST_CHANGES:
+            if scores is None:
+                moves.budget = None
+            elif moves.sweep <= FEASIBLE_MOST_CHANGES:
                 yield from self._use_model(BudgetTerms(moves, budget, scores), annealing)
         if moves.sweep <= most and not self.shared.explained:
             # Loading scipy takes longer than many a run.

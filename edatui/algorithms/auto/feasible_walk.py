@@ -45,6 +45,8 @@ WALK_HEAT_PER_SWEEP = 0.005
 WALK_KEPT_LOSSES = 256
 #: The search of a model starts anew once for so many sweeps of a cycle, and cools for so many.
 RELAXED_EVERY, RELAXED_COOLING_SWEEPS = 2, 4
+#: Under a budget, moves are cheap enough that long cycles pay better.
+RELAXED_EVERY_IN_BUDGET = 24
 #: It climbs free for so many sweeps. The price then rises in so many, over this range of the least
 #: that could do, while up to this share of the losing moves pass.
 RELAXED_FREE_SWEEPS, RELAXED_STAGES, RELAXED_PRICES, RELAXED_WARMEST = 8, 64, (0.5, 50.0), 0.1
@@ -150,11 +152,13 @@ class Walk:
         """Ever longer cycles on a model, and between them short ones from new starts."""
         for sweeps in cycles():
             yield from self.cool(sweeps)
-            for _ in range(int(sweeps / RELAXED_EVERY)):
+            for _ in range(
+                int(sweeps / (RELAXED_EVERY_IN_BUDGET if self._budget else RELAXED_EVERY))
+            ):
                 start = self.string.copy()
                 yield from self._relax()
                 if self.violation:
-                    self._move_to(start)
+                    self.move_to(start)
                     break
                 yield from self.cool(RELAXED_COOLING_SWEEPS)
 
@@ -176,10 +180,13 @@ class Walk:
                     break
         state["price"] = 0
 
-    def _move_to(self, string: Strings) -> None:
+    def move_to(self, string: Strings) -> None:
+        """On a model, go on from this feasible string."""
         self.string, self.violation = string.copy(), self._moves.violation(string)
         load_string(self._graph, self._model, self.string)
-        self._state["score"] = gain_of(self._graph, self._model.steps)
+        score = self._state["score"] = gain_of(self._graph, self._model.steps)
+        if score > self._state["best_score"]:
+            self._walker.best[:], self._state["best_score"] = string, score
 
     def cool_in_batches(self, sweeps: float, score: float) -> Iterator[tuple[Strings, float]]:
         """A cycle on the objective for workers: the best of a batch of moves is the one to pass."""

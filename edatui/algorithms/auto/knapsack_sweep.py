@@ -6,7 +6,6 @@ import numpy as np
 
 from edatui.algorithms.auto.incumbent import Incumbent
 from edatui.core.arrays import Floats
-from edatui.core.door import FEASIBLE_FLOOR
 from edatui.core.search import Search
 from edatui.models.feasible.budget import Budget, single_changes
 from edatui.models.feasible.knapsack import best_within
@@ -20,8 +19,11 @@ _ROUNDING = 1e-6
 
 def solve_as_knapsack(
     search: Search, incumbent: Incumbent, budget: Budget
-) -> Generator[None, None, Floats]:
-    """Try the best string by each change's gain. Gives the score with each symbol, or NaN."""
+) -> Generator[None, None, Floats | None]:
+    """Try the best string by each change's gain. Gives the score with each symbol in the cheapest.
+
+    None if the best string by the budget is infeasible, so that the constraint is more than that.
+    """
     rows, cheapest = np.arange(search.n), budget.cheapest
     found = np.full(budget.costs.shape, np.nan)
     found[rows, cheapest] = base = search.evaluate(cheapest)
@@ -38,7 +40,7 @@ def solve_as_knapsack(
     costs = np.where(gains > -np.inf, budget.costs, 0)
     for room in (budget.most, max(budget.most - _ROUNDING * costs.sum(), 0)):
         string = best_within(gains, costs, room).astype(np.int8)
-        if (score := search.evaluate(string)) >= FEASIBLE_FLOOR:
-            incumbent.offer(string, score)
-            break
-    return found
+        if not search.violations(string[None])[0]:
+            incumbent.offer(string, search.evaluate(string))
+            return found
+    return None

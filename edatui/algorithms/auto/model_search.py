@@ -7,6 +7,7 @@ from edatui.algorithms.auto.feasible_walk import Moves, Walk
 from edatui.algorithms.auto.method import Structure
 from edatui.core.arrays import Floats, Strings
 from edatui.core.door import FEASIBLE_FLOOR, VALUELESS
+from edatui.models.feasible.separable import best_by_parts
 from edatui.models.terms.factor_graph import FactorGraph
 
 #: The share by which a running sum of gains may have drifted.
@@ -48,6 +49,10 @@ class SearchedModel(ABC):
     def _load(self, graph: FactorGraph) -> None:
         self._good = Walk(self._moves, self._incumbent.best, graph)
         self._expected, self._searching = self._good.best[1], self._good.search()
+        if (budget := self._moves.budget) and graph.weights.size:
+            string = best_by_parts(graph, budget)
+            if string is not None and not budget.violation(string):
+                self._good.move_to(string)
 
     def _search_for(self, work: float) -> Iterator[None]:
         enough = self._moves.work + work

@@ -25,17 +25,22 @@ def best_within(gains: Floats, costs: Floats, room: float) -> Ints:
     room -= costs[rows, choices].sum() - costs[core, choices[core]].sum()
     spent, gained, history = np.zeros(1), np.zeros(1), []
     for row in core:
-        spent, gained = (
-            (spent[:, None] + costs[row]).ravel(),
-            (gained[:, None] + gains[row]).ravel(),
-        )
-        order = np.lexsort((-gained, spent))
-        front = order[np.diff(np.maximum.accumulate(np.append(-1e308, gained[order]))) > 0]
+        options = _pareto_front(costs[row], gains[row])
+        spent = (spent[:, None] + costs[row, options]).ravel()
+        gained = (gained[:, None] + gains[row, options]).ravel()
+        front = _pareto_front(spent, gained)
         front = front[: max(np.count_nonzero(spent[front] <= room), 1)]
         front = front[:: front.size // _MOST_STATES + 1]
         spent, gained = spent[front], gained[front]
-        history.append(front)
+        history.append((row, options, front))
     state = gained.size - 1
-    for row, front in zip(core[::-1], history[::-1], strict=True):
-        state, choices[row] = divmod(front[state], gains.shape[1])
+    for row, options, front in reversed(history):
+        state, option = divmod(front[state], options.size)
+        choices[row] = options[option]
     return np.asarray(choices)
+
+
+def _pareto_front(costs: Floats, gains: Floats) -> Ints:
+    """Those that gain more than all cheaper ones, from the cheapest on."""
+    order = np.lexsort((-gains, costs))
+    return np.asarray(order[np.diff(np.maximum.accumulate(np.append(-1e308, gains[order]))) > 0])
