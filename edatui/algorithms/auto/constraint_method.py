@@ -149,7 +149,8 @@ class ConstraintMethod(Method):
         self._moves.work, self._work_at_record = work, at_record
         self.shared.explained = model.exact
         if model.exact > was_exact:
-            self._leads_from = 0
+            # What was spent on a wrong model must leave some work for this one.
+            self._leads_from, self._moves.work = 0, work / 2
 
     def _is_tight(self) -> Generator[None, None, bool]:
         """Read the constraint, if that is ever broken, and make the best string feasible."""

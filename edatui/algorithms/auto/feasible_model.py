@@ -80,7 +80,9 @@ class FeasibleModel(SearchedModel):
             self._fitted = len(self._scores)
             # Before the single weights are known, a search finds mostly false terms.
             rounds = FEASIBLE_FIT_ROUNDS * self._is_determined
-            self._regression.fit(self._strings, self._scores, rounds)
+            self._regression.fit(
+                self._strings, self._scores, rounds, stopped=lambda: search.stopped
+            )
             self._structure = None
             self._begin_search()
         yield from self._search_for(self._string_work * count)

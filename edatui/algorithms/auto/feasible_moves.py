@@ -12,10 +12,11 @@ from edatui.models.feasible.repair import Chain, change, end, repair
 from edatui.models.terms.annealing import AnnealingState, set_step
 from edatui.models.terms.factor_graph import FactorGraph
 from edatui.numerics.dice import below, uniform
+from edatui.numerics.memo import follow
 
 #: Work is counted in calls of a compiled constraint, a clock that is the same on every machine.
-#: A move is worth one, and a step in a model of the constraint or of the objective this much.
-MODEL_STEP_WORK = 0.05
+#: A move is worth one, and a step in a model or a memo this much.
+MODEL_STEP_WORK = 0.1
 #: An evaluation is worth this much, so that a turn has too few repeats to seem converged.
 WALK_EVALUATION_WORK = 10
 #: The share of moves on a model that begin with a whole term. Single changes do the fine work.
@@ -86,9 +87,10 @@ def try_moves(
 ) -> None:
     """Try the moves that are left, for one turn. One that ends a violation is the last."""
     state = walker.state
+    follow(chain.memo, chain.string)
     while state.moves and state.work < state.enough and not stopped(door):
         state.moves -= 1
-        chain.state.calls, chain.state.credit = 0, np.inf
+        chain.state.looks, chain.state.calls, chain.state.credit = 0, 0, np.inf
         _begin_move(chain, graph, dice)
         score, least = state.score, state.score + state.temperature * np.log(1 - uniform(dice))
         if state.annealed == MODEL:
@@ -99,7 +101,7 @@ def try_moves(
         keep = chain.state.credit >= 0 and repair(door, chain, model.worth, dice)
         if state.price and chain.state.credit >= 0:
             keep, least = True, least + state.price * (chain.state.violation - chain.state.level)
-        state.work += 1 + state.call_work * chain.state.calls
+        state.work += 1 + MODEL_STEP_WORK * chain.state.looks + state.call_work * chain.state.calls
         if keep and state.annealed == MODEL:
             score += _update_model(walker, chain, graph, model, chain.string)
         elif keep and state.annealed == OBJECTIVE:

@@ -12,7 +12,6 @@ import numpy as np
 from edatui.algorithms.auto.annealer import temperature_for
 from edatui.algorithms.auto.feasible_moves import (
     MODEL,
-    MODEL_STEP_WORK,
     OBJECTIVE,
     WALK_FIRST_LOSSES,
     WALKER_STATE,
@@ -99,6 +98,7 @@ class Walk:
         elif score is not None:
             state["annealed"] = OBJECTIVE
         state["score"] = state["best_score"] = score or 0.0
+        state["call_work"] = moves.asking_work
 
     @property
     def best(self) -> tuple[Strings, float]:
@@ -125,7 +125,6 @@ class Walk:
         state["temperature"] = temperature_for(losses, passing) if passing else 0.0
         state["moves"], state["kept"], state["most_kept"] = moves, 0, most_kept
         state["work"], state["enough"] = 0, work
-        state["call_work"] = MODEL_STEP_WORK if budget else shared.asking_work
         door, until = shared.search.door, shared.shared.until
         try_moves(door, self._walker, chain, self._graph, self._model, shared.dice, until)
         shared.work += state["work"]

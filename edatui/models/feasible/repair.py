@@ -13,6 +13,7 @@ from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import new_record, violation
 from edatui.jit.kernel import inline_kernel
 from edatui.numerics.dice import below, uniform
+from edatui.numerics.memo import mark_shift, new_memo, slot_of
 
 #: The partners that are kept for a position. With more, trying all positions is about as quick.
 _MOST_PARTNERS = 48
@@ -30,10 +31,11 @@ _FIRST_CHANGES, _MOST_CHANGES = 8, 128
 _UNCHANGED = -1
 
 #: `level` is the violation before the chain, and `next_` its best next change so far.
+#: It counts its `looks` at the violation, and the `calls` of the constraint that those took.
 #: `credit` is the worth that the chain may still lose.
 #: With `has_budget`, the violation is by how much `cost` lies outside `least` to `most`.
 _STATE = np.dtype(
-    [(f, np.int64) for f in ("calls", "length", "longest", "next_position", "next_symbol")]
+    [(f, np.int64) for f in ("looks", "calls", "length", "longest", "next_position", "next_symbol")]
     + [(f, np.int64) for f in ("repairs", "has_budget")]
     + [(f, np.float64) for f in ("violation", "level", "next_violation", "credit")]
     + [(f, np.float64) for f in ("cost", "least", "most")]
@@ -55,6 +57,8 @@ class Chain(NamedTuple):
     misses: Ints
     #: For each position and symbol.
     costs: Floats
+    #: The latest violations: a cool walk looks at the same few neighbours again and again.
+    memo: Record
 
 
 def new_chain(alphabet: Ints) -> Chain:
@@ -70,6 +74,7 @@ def new_chain(alphabet: Ints) -> Chain:
         np.zeros(n, np.int64),
         np.zeros(n, np.int64),
         np.zeros((n, alphabet.max())),
+        new_memo(),
     )
 
 
@@ -78,16 +83,22 @@ def _put(chain: Chain, position: int, symbol: int) -> None:
     if chain.state.has_budget:
         costs = chain.costs
         chain.state.cost += costs[position, symbol] - costs[position, chain.string[position]]
+    else:
+        chain.memo.mark += mark_shift(position, symbol - chain.string[position])
     chain.string[position] = symbol
 
 
 @inline_kernel
 def _measure(door: Record, chain: Chain) -> float:
     state = chain.state
-    state.calls += 1
+    state.looks += 1
     if state.has_budget:
         return float(max(state.least - state.cost, state.cost - state.most, 0.0))
-    return violation(door, chain.string)
+    slot = slot_of(chain.memo, chain.memo.mark)
+    if slot.mark != chain.memo.mark:
+        slot.mark, slot.score = chain.memo.mark, violation(door, chain.string)
+        state.calls += 1
+    return float(slot.score)
 
 
 @inline_kernel

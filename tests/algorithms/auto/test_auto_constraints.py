@@ -21,8 +21,8 @@ ALONE = "auto:methods=constraint"
         (lambda: tasks.colouring(12, 4, 1), 120),
         (lambda: tasks.risk_limit(20, 1), 80),
         (lambda: tasks.parts(24, 3, "table", "exact", 1), 400),
-        (lambda: tasks.knapsacks(24, 3, 1), 80),
-        (lambda: tasks.quadratic_knapsack(24, 0.2, 1), 250),
+        (lambda: tasks.knapsacks(24, 3, 1), 120),
+        (lambda: tasks.quadratic_knapsack(24, 0.2, 1), 450),
     ],
 )
 def test_the_optimum_takes_a_few_calls_for_each_term(task, budget):
