@@ -42,5 +42,5 @@ def solve_as_knapsack(
         string = best_within(gains, costs, room).astype(np.int8)
         if not search.violations(string[None])[0]:
             incumbent.offer(string, search.evaluate(string))
-            return found
+            return found if room == budget.most else None
     return None
