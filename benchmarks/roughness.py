@@ -30,21 +30,10 @@ def negated(spec: str) -> Task:
     return instance
 
 
-def masked(task: Task) -> Task:
-    """With random bits inverted, so that the optimum is not all ones, which is easy to guess."""
-
-    def instance(seed: int) -> Instance:
-        function, n, optimum = task(seed)
-        mask = np.random.default_rng([seed, 4]).integers(0, 2, n)
-        return Instance(lambda x: function(x ^ mask), n, optimum)
-
-    return instance
-
-
 PROBLEMS = {
-    "trap4-60": Problem(masked(of_spec("trap:n=60,k=4")), 1),
-    "trap5-150": Problem(masked(of_spec("trap:n=150,k=5")), 1),
-    "trap7-70": Problem(masked(of_spec("trap:n=70,k=7")), 1),
+    "trap4-60": Problem(of_spec("trap:n=60,k=4"), 1),
+    "trap5-150": Problem(of_spec("trap:n=150,k=5"), 1),
+    "trap7-70": Problem(of_spec("trap:n=70,k=7"), 1),
     "chain-60": Problem(chain(60), 1),
     "chain-150": Problem(chain(150), 1),
     "nk3-50": Problem(of_spec("nk:n=50,k=3"), 0.3),

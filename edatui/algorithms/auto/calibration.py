@@ -42,7 +42,7 @@ _LINK_MARGIN, _LEAST_LINK_NOISE = 10, 1e-4
 
 
 class Unsuited(Exception):
-    """The objective is no sum of small parts, as far as probes can tell."""
+    """Probes can teach no more: as a rule, since the objective is no sum of small parts."""
 
 
 class TooNoisy(Unsuited):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.calibration import Calibration
+from edatui.algorithms.auto.calibration import Calibration, Unsuited
 from edatui.algorithms.auto.incumbent import Incumbent
 from edatui.algorithms.auto.learner import Learner
 from edatui.algorithms.auto.proposer import Proposer
@@ -18,6 +18,8 @@ from edatui.models.terms.link import LARGEST_SCORE
 _PATH_DENSITIES = (0.97, 0.5, 0.9, 0.7, 0.5, 0.3)
 #: Paths in a row that teach nothing, after which the model is worth a long search.
 _SETTLED = 12
+#: After so many paths in a row of strings that were all paid for, a small space has run out.
+_MOST_IDLE_PATHS = 128
 #: With noise above this share of a literal's effect, weights from single probes may rank the best
 #: strings wrongly, and least squares can still do better.
 _FAINT_NOISE = 1e-3
@@ -68,8 +70,9 @@ class Modeller:
         search, learner = self._search, self.learner
         yield from learner.begin()
         yield from self._learn_first_path()
-        while True:
-            fits, records = learner.fits, self._incumbent.records
+        idle = 0
+        while idle < _MOST_IDLE_PATHS:
+            fits, records, evaluations = learner.fits, self._incumbent.records, search.evaluations
             if proposal := self._propose():
                 yield
             self.phase = "checking the model" if self.quiet else "learning terms"
@@ -84,7 +87,9 @@ class Modeller:
                     self.quiet = 0
             if not self.settled or self._incumbent.records > records:
                 self._improved_at = search.evaluations
+            idle = idle + 1 if search.evaluations == evaluations else 0
             yield
+        raise Unsuited
 
     def _learn_first_path(self) -> Iterator[None]:
         learner = self.learner

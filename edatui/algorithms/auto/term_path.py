@@ -32,33 +32,33 @@ class Path:
         self._search, self._model, self._buffers, self._cuts = search, model, buffers, buffers.path
         self._cuts["expected"][0] = model.state["base"]
         self._longest = int(min(_longest_stretch(calibration), search.n))
-        self.literals = np.zeros(0, np.int64)
+        self.literals = self._positions = self._symbols = np.zeros(0, np.int64)
         #: The ends of the open stretches, in order, and their starts. `update` sets them.
         self.ends = self.starts = self.literals
-        #: The ranks of the literals that had unknown terms, and their gap as expected at the start.
-        self._ranks: set[int] = set()
+        #: By rank, the literals that had unknown terms; and their gap as expected at the start.
+        self._had_terms = np.zeros(0, np.bool_)
         self._gap = 1.0
 
     def lay(self, literals: Ints) -> None:
         if self.literals.size:
             # Each path has about half the new terms of the last.
-            self._gap = self.literals.size / (len(self._ranks) / 2 + 1)
+            self._gap = self.literals.size / (self.found / 2 + 1)
         table, cuts = self._model.literals, self._cuts
         table["rank"][self.literals] = ABSENT
         table["rank"][literals] = np.arange(literals.size)
-        self.literals, self._ranks = literals, set()
+        self.literals, self._had_terms = literals, np.zeros(literals.size, np.bool_)
+        self._positions, self._symbols = table["position"][literals], table["symbol"][literals]
         cuts["literal"][: literals.size], cuts["score"] = literals, np.nan
         cuts["excused"] = cuts["failed"] = False
         cuts["key"][1 : literals.size + 1] = np.bitwise_xor.accumulate(table["key"][literals])
 
     def measure(self, cuts: Ints) -> Floats:
-        """Evaluate these cuts, and give their linked scores."""
+        """Evaluate these cuts, which are in order, and give their linked scores."""
         search, buffers = self._search, self._buffers
-        rows, changes = buffers.rows[: cuts.size], self._model.literals[self.literals]
-        rows[:] = buffers.reference
-        is_changed = np.arange(changes.size) < cuts[:, None]
-        at = changes["position"]
-        rows[:, at] = np.where(is_changed, changes["symbol"], buffers.reference[at])
+        rows, string, done = buffers.rows[: cuts.size], buffers.reference.copy(), 0
+        for row, cut in zip(rows, cuts.tolist(), strict=True):
+            string[self._positions[done:cut]] = self._symbols[done:cut]
+            row[:], done = string, cut
         return self.note(cuts, search.evaluate(rows))
 
     def note(self, cuts: Ints, scores: Floats) -> Floats:
@@ -81,7 +81,7 @@ class Path:
             for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True):
                 cuts += self._cuts_within(start, end) if end - start > 1 else []
                 if not cuts:
-                    self._ranks.add(start)
+                    self._had_terms[start] = True
                     ready += 1
                 # Each cut may make one more ready, and the batch is filled up for the workers.
                 count = min(math.ceil((wanted - ready) / width) * width, MOST_BISECTIONS)
@@ -105,7 +105,7 @@ class Path:
 
     def _stride_at(self, start: int) -> int:
         """Before the path's start, the gaps are taken to be like those of the last path."""
-        recent = sorted(rank for rank in self._ranks if rank < start)[-_RECENT_GAPS:]
+        recent = self._had_terms[:start].nonzero()[0][-_RECENT_GAPS:].tolist()
         lacking = _RECENT_GAPS - len(recent)
         gap = (start + lacking * self._gap if lacking else start - recent[0]) / _RECENT_GAPS
         return min(max(round(_STRIDE_SHARE * gap), 1), self._longest)
@@ -113,7 +113,7 @@ class Path:
     @property
     def found(self) -> int:
         """How many of its literals have had unknown terms."""
-        return len(self._ranks)
+        return int(np.count_nonzero(self._had_terms))
 
     def excuse(self, ends: Ints) -> None:
         self._cuts["excused"][ends] = True
