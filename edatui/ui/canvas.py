@@ -10,7 +10,7 @@ from rich.cells import cell_len, get_character_cell_size, set_cell_size
 
 from edatui.core.arrays import Array
 from edatui.core.text import printable
-from edatui.ui.palette import DARK, Palette
+from edatui.ui.palette import DARK, Palette, checked
 
 #: Text with its colour.
 Span = tuple[str, int]
@@ -66,7 +66,7 @@ class Canvas:
         codes = _cell_codes(text)[:room]
         cells = self.cells[:, y, x : x + len(codes)]
         cells[GLYPH], cells[BOLD] = codes, bold
-        cells[INK] = self.palette.text if colour is None else colour
+        cells[INK] = self.palette.text if colour is None else checked(colour)
         return x + len(codes)
 
     def spans(self, x: int, y: int, *spans: Span) -> int:
@@ -100,6 +100,7 @@ class Canvas:
 
     def pixels(self, colours: Array) -> None:
         """Stretch a matrix of colours over the canvas, which has two pixels to a cell's height."""
+        colours = checked(colours)
         if not (self.cells.size and colours.size):
             return
         grid = stretched(stretched(colours, 2 * self.height).T, self.width).T
@@ -126,7 +127,7 @@ class Canvas:
         eighths = np.rint(np.nan_to_num(stretched(shares, self.width)) * 8 * self.height)
         floors = 8 * np.arange(self.height)[::-1, None]
         self.cells[GLYPH] = _EIGHTHS[np.clip(eighths - floors, 0, 8).astype(int)]
-        self.cells[INK] = stretched(np.broadcast_to(colours, len(shares)), self.width)
+        self.cells[INK] = stretched(np.broadcast_to(checked(colours), len(shares)), self.width)
 
     def blank_dots(self) -> Array:
         """A matrix for `dots`: four rows and two columns to a cell."""
@@ -141,17 +142,17 @@ class Canvas:
         glyphs = self.cells[GLYPH]
         before = BRAILLE if alone else np.where(glyphs >> 8 == BRAILLE >> 8, glyphs, BRAILLE)
         np.copyto(glyphs, before | bits, where=bits > 0)
-        np.copyto(self.cells[INK], colours, where=bits > 0)
+        np.copyto(self.cells[INK], checked(colours), where=bits > 0)
 
     def fill(self, glyph: str, colours: ArrayLike, where: ArrayLike = True) -> None:
         """Put one glyph in each empty cell, or in those that `where` picks."""
         empty = (self.cells[GLYPH] == ord(" ")) & np.asarray(where)
         self.cells[GLYPH][empty] = ord(glyph)
-        np.copyto(self.cells[INK], colours, where=empty)
+        np.copyto(self.cells[INK], checked(colours), where=empty)
 
     def tint(self, colours: ArrayLike, where: ArrayLike = True) -> None:
         """Colour the background of all cells, or of those that `where` picks."""
-        np.copyto(self.cells[PAPER], colours, where=np.asarray(where))
+        np.copyto(self.cells[PAPER], checked(colours), where=np.asarray(where))
 
     def __str__(self) -> str:
         rows = self.cells[GLYPH].tolist()

@@ -1,8 +1,8 @@
 """The colours that panels draw with, as 0xRRGGBB. The first hues suit colour-blind readers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,17 +28,29 @@ class Palette:
     accent: int
     good: int
     bad: int
-    #: For symbols, groups and compared runs.
+    #: For symbols.
     hues: tuple[int, ...]
+    #: For groups, or for runs where several are compared. None is the colour of 0 or of 1.
+    group_hues: tuple[int, ...]
     #: From nothing to most.
     ramp: tuple[int, ...]
     #: Under NO_COLOR. Colours are then greys, which a canvas draws as shades.
     plain: bool = False
 
     def hue(self, index: ArrayLike) -> Any:
-        if isinstance(index, int):
-            return self.hues[index % len(self.hues)]
-        return np.take(self.hues, np.mod(index, len(self.hues)))
+        return _cycled(self.hues, index)
+
+    def group(self, index: ArrayLike) -> Any:
+        return _cycled(self.group_hues, index)
+
+    def run(self, index: int) -> int:
+        """The colour of one of several compared runs."""
+        return int(self.group(index))
+
+    def for_run(self, index: int) -> Self:
+        """For a compared run's own panels, where groups alternate between shades of its colour."""
+        own = self.run(index)
+        return replace(self, group_hues=(own, int(blend(own, self.text, 0.67))))
 
     def heat(self, shares: ArrayLike) -> Any:
         """The ramp's colours for values from 0 to 1."""
@@ -51,8 +63,27 @@ class Palette:
         return blend(self.background, colour, strength)
 
 
+def checked(colours: Any) -> Any:
+    """A plugin may well try a name, or three channels as floats."""
+    if type(colours) is int:
+        return colours
+    array = np.asarray(colours)
+    if array.dtype.kind not in "iu" and array.size:
+        given = array.flat[0].item() if array.dtype.kind != "O" else array.flat[0]
+        raise TypeError(
+            f"a colour is an integer such as 0xFF0000 or canvas.palette.bad, not {given!r:.40}"
+        )
+    return array
+
+
+def _cycled(colours: tuple[int, ...], index: ArrayLike) -> Any:
+    if isinstance(index, int):
+        return colours[index % len(colours)]
+    return np.take(colours, np.mod(index, len(colours)))
+
+
 def _channels(colours: ArrayLike) -> Any:
-    return (np.asarray(colours, np.int64)[..., None] >> _SHIFTS) & 255
+    return (np.asarray(checked(colours), np.int64)[..., None] >> _SHIFTS) & 255
 
 
 def _joined(channels: Any) -> Any:
@@ -88,6 +119,7 @@ DARK = Palette(
     good=0x3DD6B0,
     bad=0xFF7A59,
     hues=(0x4FA8F0, 0xFFB454, 0x3DD6B0, 0xE08AC8, 0xF0E65A, 0x8C8CFF, 0xFF7A59),
+    group_hues=(0xE08AC8, 0xA6D854, 0xA98CFF, 0x3DD6B0, 0xFF6B7A, 0xF0E65A, 0xC8C0B0),
     ramp=(0x1E1F24, 0x2B3F7A, 0x2F8FB8, 0x4FD6B0, 0xFFF08A),
 )
 LIGHT = Palette(
@@ -100,6 +132,7 @@ LIGHT = Palette(
     good=0x007F5F,
     bad=0xC23B14,
     hues=(0x0F72C0, 0xD97A00, 0x009070, 0xB8509A, 0x8A7F00, 0x5A50D0, 0xC23B14),
+    group_hues=(0xB8509A, 0x4C8A00, 0x6A45D0, 0x009070, 0xC2303B, 0x8A7F00, 0x6B5B4B),
     ramp=(0xF0F0F1, 0xA8D8D0, 0x3FA0C0, 0x2A56A8, 0x1A1A5A),
 )
 PLAIN = Palette(
@@ -112,6 +145,7 @@ PLAIN = Palette(
     good=0xFFFFFF,
     bad=0xFFFFFF,
     hues=(0x000000, 0xFFFFFF, 0x404040, 0xC0C0C0),
+    group_hues=(0x000000, 0xFFFFFF, 0x404040, 0xC0C0C0),
     ramp=(0x000000, 0xFFFFFF),
     plain=True,
 )

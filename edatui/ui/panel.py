@@ -37,6 +37,11 @@ class Scene:
         return self.track.session
 
     @property
+    def rival(self) -> int | None:
+        """Which of the compared runs this is, if there are several."""
+        return self.tracks.index(self.track) if len(self.tracks) > 1 else None
+
+    @property
     def finished_trials(self) -> int:
         """How many of the track's trials had finished at the cursor."""
         trials = self.track.trials
@@ -47,8 +52,8 @@ class Panel(ABC):
     """A box of the player. If it raises, its box shows the error and all else goes on."""
 
     title: ClassVar[str]
-    #: A few words for the bottom of its box.
-    hint: ClassVar[str] = ""
+    #: A few words for the bottom of its box. `draw` may change them.
+    hint: str = ""
     #: If not, it is also drawn before the first step has ended, with a frame that has no model.
     needs_model: ClassVar[bool] = True
 

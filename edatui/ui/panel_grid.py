@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import cast
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -15,7 +16,7 @@ from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
 from edatui.ui.panels.strings import Strings
 from edatui.ui.panels.trials import Trials
-from edatui.ui.status_line import letter
+from edatui.ui.run_names import run_names
 from edatui.ui.track import Track
 
 #: Every session has these. The others get the next number when they are first wanted.
@@ -37,8 +38,7 @@ class PanelGrid(Vertical):
         self._tracks, self._extras, self._compared = tracks, extras, len(tracks) > 1
         self.widgets = [PanelWidget(Fitness, tracks[0], scene_of)]
         for kind in [*_OWN[1:], *extras]:
-            for index, track in enumerate(tracks):
-                owner = f"{letter(index)} {track.header.algorithm.partition(':')[0]}"
+            for owner, track in zip(run_names(tracks), tracks, strict=True):
                 self.widgets.append(PanelWidget(kind, track, scene_of, owner * self._compared))
         #: The panels that have a number, from 1.
         self.numbered: list[type[Panel]] = []
@@ -112,6 +112,18 @@ class PanelGrid(Vertical):
         if picked and issubclass(picked.kind, ListPanel):
             return picked
         return None if picked and picked.kind in _OF_THE_MODEL else self.table
+
+    def next_linkage_view(self) -> str | None:
+        """Show Linkage, or its next view. If there is none, the reason."""
+        if not (widgets := [widget for widget in self.shown if widget.kind is Linkage]):
+            if Linkage not in self.numbered:
+                return "Linkage is not among these panels."
+            self.enlarge(self.numbered.index(Linkage) + 1)
+        elif any(cast("Linkage", widget.panel).views > 1 for widget in widgets):
+            self._scene_of(self._tracks[0]).settings.linkage_view += 1
+        else:
+            return "This model's linkage has no other view."
+        return None
 
     def _admit(self) -> bool:
         """Number the panels that are wanted for the first time. True if there were any."""

@@ -17,6 +17,14 @@ from edatui.ui.track import Track
 _TITLE_MARGIN = 12
 
 
+def _coloured_for(canvas: Canvas, scene: Scene, owner: str) -> Canvas:
+    """Where runs are compared, a colour stands for a run, and so its groups take shades of it."""
+    own = canvas.part()
+    if owner and scene.rival is not None:
+        own.palette = canvas.palette.for_run(scene.rival)
+    return own
+
+
 class PanelWidget(CanvasWidget, can_focus=True):
     ALLOW_MAXIMIZE = False
 
@@ -33,6 +41,7 @@ class PanelWidget(CanvasWidget, can_focus=True):
         self.kind, self.track, self._scene_of, self._owner = kind, track, scene_of, owner
         self._panel: Panel | None = None
         self._caption: list[Span] = []
+        self._hint, self._shares_arrows = kind.hint, False
 
     def show_number(self, number: int) -> None:
         self.number = number
@@ -55,10 +64,13 @@ class PanelWidget(CanvasWidget, can_focus=True):
                 self._caption = caption
                 # A canvas may be drawn in the middle of a paint.
                 self.call_later(self._show_title)
+        if self.panel.hint != self._hint:
+            self._hint = self.panel.hint
+            self.call_later(lambda: self.show_hint(self._shares_arrows))
 
     def show_hint(self, shares_arrows: bool) -> None:
         """Beside the table of trials, which takes the arrow keys, others have the brackets."""
-        hint = printable(str(self.kind.hint))
+        hint, self._shares_arrows = printable(str(self._hint)), shares_arrows
         if shares_arrows and not issubclass(self.kind, ListPanel):
             hint = hint.replace("↑↓", "[ ]")
         self.border_subtitle = Content(hint)
@@ -90,7 +102,7 @@ class PanelWidget(CanvasWidget, can_focus=True):
             if (scene := self.scene()) is None:
                 canvas.message(self._why_empty())
             elif self.panel.applies(scene.frame):
-                self.panel.draw(canvas, scene)
+                self.panel.draw(_coloured_for(canvas, scene, self._owner), scene)
                 self._show_caption(canvas, scene)
             else:
                 canvas.message("Nothing to show in this frame.")

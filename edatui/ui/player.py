@@ -234,7 +234,8 @@ class Player(Screen[None]):
         self.redraw()
 
     def action_linkage_view(self) -> None:
-        self.settings.linkage_view += 1
+        if reason := self.grid.next_linkage_view():
+            self._app.notice(reason)
         self.redraw()
 
     def action_inspect(self, steps: int) -> None:

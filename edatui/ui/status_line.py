@@ -13,6 +13,7 @@ from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.figures import brief, duration, figure
 from edatui.ui.palette import Palette
 from edatui.ui.playhead import Playhead
+from edatui.ui.run_names import run_names, short_problem
 from edatui.ui.track import Track
 
 _STOPS = {
@@ -25,11 +26,8 @@ _STOPS = {
 }
 #: These readings come last, and are left out on a narrow screen.
 _LEAST_WANTED = ("target", "time", "rate")
-
-
-def letter(index: int) -> str:
-    """The name of one of several compared runs."""
-    return chr(ord("A") + index % 26)
+#: From this width, compared runs are named with all their parameters.
+_WIDE = 110
 
 
 def state_of(progress: Progress, palette: Palette) -> Span:
@@ -117,8 +115,7 @@ class StatusLine(CanvasWidget):
         if len(self._tracks) > 1:
             problems = dict.fromkeys(track.header.problem for track in self._tracks)
             canvas.text(x, 0, "  ·  ".join(problems), bold=True)
-            for index, track in enumerate(self._tracks):
-                self._draw_rival(canvas.part(1, 1 + index, canvas.width - 2, 1), index, track)
+            self._draw_rivals(canvas.part(1, 1, canvas.width - 2))
             return
         title = self._left_of_state(canvas.part(x, 0, canvas.width - x - 1, 1), self._tracks[0])
         x = title.text(0, 0, header.algorithm, palette.hues[0], bold=True)
@@ -134,19 +131,22 @@ class StatusLine(CanvasWidget):
         start = line.flush_right(0, state_of(track.session.progress, line.palette))
         return line.part(width=start - 2)
 
-    def _draw_rival(self, line: Canvas, index: int, track: Track) -> None:
-        names = [each.header.algorithm for each in self._tracks]
-        kinds = [name.partition(":")[0] for name in names]
-        # Parameters are left out on a narrow screen, unless they are what differs.
-        names = kinds if line.width < 110 and len(set(kinds)) == len(set(names)) else names
-        room = min(max(map(len, names)) + 2, line.width // 3)
-        name = f"{letter(index)} {names[index]}"
-        line.part(width=room).text(0, 0, name, line.palette.hue(index), bold=True)
-        self._draw_readings(self._left_of_state(line, track).part(room + 2), track)
+    def _draw_rivals(self, canvas: Canvas) -> None:
+        names, most = run_names(self._tracks, whole=True), canvas.width // 3 + 2
+        if canvas.width < _WIDE or max(map(len, names)) > most:
+            names = run_names(self._tracks)
+        room = min(max(map(len, names)), most)
+        for index, (name, track) in enumerate(zip(names, self._tracks, strict=True)):
+            line = canvas.part(0, index, height=1)
+            line.part(width=room).text(0, 0, name, line.palette.run(index), bold=True)
+            self._draw_readings(self._left_of_state(line, track).part(room + 2), track)
 
     def _draw_readings(self, line: Canvas, track: Track) -> None:
         x, roomy = 0, line.width > 90
-        for name, value in _shortened(readings(track, self._playhead.cursor), line.width).items():
+        found = readings(track, self._playhead.cursor)
+        if len(self._tracks) > 1 and not roomy:
+            found["evaluations"] = found["evaluations"].partition(" of ")[0]
+        for name, value in _shortened(found, line.width).items():
             if x + len(name) + len(value) < line.width:
                 colours = {"best": line.palette.accent, "failed": value != "0" and line.palette.bad}
                 colour = colours.get(name) or None
@@ -154,12 +154,6 @@ class StatusLine(CanvasWidget):
                 x = line.text(start, 0, value, colour, bold=True) + 2
                 # Room to grow, so that the figures after it keep still.
                 x = max(x, start + (13 if roomy else 9 if name == "evaluations" else 0))
-
-
-def short_problem(problem: str) -> str:
-    """A file problem's spec without the folders of its file."""
-    name, marker, rest = problem.partition(":file=")
-    return f"{name}:{rest.replace(chr(92), '/').rpartition('/')[2]}" if marker else problem
 
 
 class Banner(Static):

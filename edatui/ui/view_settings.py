@@ -21,6 +21,8 @@ class ViewSettings:
     linkage_view: int = 0
     #: The id of the trial that is selected.
     trial: int | None = None
+    #: Whether what lies ahead of the cursor is left out, as in a lesson, and not just faded.
+    hide_ahead: bool = False
 
     def window(self, n: int, centre: int) -> range:
         """The columns in view, of `n`."""

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import edatui
 from edatui.session.reader import Session
 from edatui.session.writer import Writer
-from edatui.ui.canvas import GLYPH, INK
+from edatui.ui.canvas import GLYPH, INK, PAPER
 from edatui.ui.palette import DARK, PLAIN
 from edatui.ui.panel_grid import BUILT_IN
 from edatui.ui.panels.fitness import Fitness
@@ -127,3 +127,99 @@ def test_a_fact_is_shown_whole_or_not_at_all():
     with recorded("none", view=view) as session:
         assert "fit 0.25" in drawn(Linkage, session, (35, 8))
         assert "fit" not in drawn(Linkage, session, (34, 8))
+
+
+@pytest.mark.parametrize("width", range(18, 60))
+def test_bits_are_evenly_spaced(width):
+    line = drawn(Strings, recorded(), (width, 12)).splitlines()[1]
+    spots = [x for x, glyph in enumerate(line) if glyph in "01"]
+    assert len(spots) == 12 and len(set(np.diff(spots))) == 1
+
+
+def test_a_cut_population_stays_under_its_own_positions():
+    canvas = edatui.Canvas(106, 16, DARK)
+    Strings().draw(canvas, edatui.Scene.at_end(recorded("none", n=2000, steps=1)))
+    top = next(y for y, line in enumerate(str(canvas).splitlines()) if "first 512" in line) + 1
+    painted = (canvas.cells[GLYPH, top, 5:] != ord(" ")) | (
+        canvas.cells[PAPER, top, 5:] != DARK.background
+    )
+    assert np.flatnonzero(painted).max() == 512 // 20 and "not recorded" in str(canvas)
+
+
+def test_probabilities_that_are_not_the_models_say_so_in_a_narrow_panel():
+    session = recorded(view={"source": "kept strings"})
+    assert "P(1)  of the kept strings" in drawn(Probabilities, session, (38, 8))
+
+
+@pytest.mark.parametrize(
+    ("shape", "steps", "target", "words", "red"),
+    [
+        ("partition", 10, 13.0, "4 of 4 true parts settled", False),
+        ("partition", 3, 13.0, "0 of 4 true parts found", True),
+        ("none", 10, 13.0, "0 of 4 true parts found", False),
+        ("none", 10, None, "0 of 4 true parts found", False),
+        ("none", 10, 20.0, "so these parts are missed", True),
+    ],
+)
+def test_parts_are_missed_only_while_there_is_something_to_gain(shape, steps, target, words, red):
+    view = {"groups": [[i] for i in range(12)]} if shape == "partition" else {}
+    canvas = edatui.Canvas(70, 12, DARK)
+    Linkage().draw(canvas, edatui.Scene.at_end(recorded(shape, steps, view=view, target=target)))
+    assert words in str(canvas) and (DARK.bad in canvas.cells[INK]) == red
+
+
+def test_drawings_are_labelled():
+    assert {"value", "evaluations"} <= set(drawn(Fitness, recorded()).split())
+    assert "0 evals" in drawn(Fitness, recorded(), (38, 8))
+    assert all(word in drawn(Probabilities, recorded()) for word in ("pos", "evals"))
+    order = [str(position) for part in PARTS for position in part]
+    lines = drawn(Linkage, recorded("tree", view={"facts": {}}), (50, 16)).splitlines()
+    assert "distance" in lines[2] and sorted(lines[-2].split()) == sorted(order)
+    assert drawn(Linkage, recorded("network")).splitlines()[-2].split() == order
+    text = drawn(Linkage, recorded("partition"), (48, 22), linkage_view=1)
+    assert [line.split()[0] for line in text.splitlines()[2:14]] == order and "dependency" in text
+
+
+@pytest.mark.parametrize(("edge", "arrows"), [((0, 8), "▸"), ((8, 0), "◂")])
+@pytest.mark.parametrize("directed", [False, True])
+def test_an_arc_points_from_parent_to_child(edge, arrows, directed):
+    session = recorded("network", view={"edges": [edge], "directed": directed})
+    assert "".join(c for c in drawn(Linkage, session) if c in "▸◂") == arrows * directed
+    assert ("{} → {}".format(*edge) in drawn(Linkage, session, position=0)) == directed
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("size", [(38, 8), (98, 22)])
+def test_each_view_of_the_linkage_is_another(shape, size):
+    panel, session = Linkage(), recorded(shape)
+    panel.draw(edatui.Canvas(*size), edatui.Scene.at_end(session))
+    views = {drawn(Linkage, session, size, linkage_view=view) for view in range(6)}
+    assert len(views) == panel.views and bool(panel.hint) == (panel.views > 1)
+
+
+def test_nothing_ahead_of_the_cursor_shows_when_it_is_hidden():
+    def fitness(later):
+        writer = Writer.create(header(), None)
+        write(writer, [frame(i, value=v) for i, v in enumerate([3.0, 4.0, later, 12.0], 1)])
+        scene, canvas = edatui.Scene.at_end(Session(writer.store)), edatui.Canvas(60, 14)
+        scene.settings.hide_ahead = True
+        Fitness().draw(canvas, dataclasses.replace(scene, cursor=200, frame=frame(2, value=4.0)))
+        return canvas.cells
+
+    assert (fitness(5.0) == fitness(11.0)).all()
+
+
+@pytest.mark.parametrize("colour", ["red", "#ff0000", "255", 0.5])
+def test_a_colour_that_is_no_integer_is_named(colour):
+    canvas = edatui.Canvas(4, 2)
+    for draw in (
+        lambda: canvas.text(0, 0, "x", colour),
+        lambda: canvas.bars(np.ones(2), colour),
+        lambda: canvas.dots(canvas.blank_dots(), colour),
+        lambda: canvas.pixels(np.array([[colour]])),
+        lambda: canvas.fill("x", colour),
+        lambda: canvas.tint(colour),
+        lambda: canvas.palette.faded(colour),
+    ):
+        with pytest.raises(TypeError, match=f"a colour is an integer .* not {colour!r}"):
+            draw()

@@ -172,3 +172,26 @@ def test_the_search_is_paused_and_stopped_from_the_player():
     finally:
         result = run.stop()
     assert result.stop == "interrupted" and result.value > 0
+
+
+def test_v_shows_another_view_or_says_that_there_is_none():
+    screen = screen_after(viewer(recorded("tree")), "1", "v", "v")
+    assert titles_in(screen) == ["Linkage"] and "v view 2 of" in screen
+    screen = screen_after(viewer(recorded("none")), "v")
+    assert "no other view" in screen and "v view" not in screen
+
+
+def test_a_lone_plugin_panel_takes_the_next_number():
+    class Shown(edatui.Panel):
+        title = "Shown"
+
+        def draw(self, canvas, scene):
+            canvas.message("drawn")
+
+    class Never(Shown):
+        def applies(self, frame):
+            return False
+
+    registry = SimpleNamespace(panels=lambda: [Never, Shown])
+    screen = screen_after(viewer(recorded(), registry=registry), "5")
+    assert "5 Shown" in screen and not titles_in(screen)

@@ -75,6 +75,15 @@ def test_a_text_is_shown_as_its_letters(sessions):
     assert "".join(drawn(Strings, sessions["match"]).splitlines()[1].split()) == "héllo"
 
 
+def test_a_model_of_a_text_spells_it(tmp_path):
+    edatui.run("match:text=weasel", algorithm="umda", seed=1, session=tmp_path / "run.eda")
+    with edatui.load(tmp_path / "run.eda") as session:
+        spelt = "".join("aelsw"[s] for s in session.frame_at(10**9).probabilities.argmax(1))
+        assert spelt in drawn(Probabilities, session, (12, 8))
+        rows = [line[5:11] for line in drawn(Strings, session, (12, 8)).splitlines()[3:]]
+    assert len(rows) == 5 and set("".join(rows)) <= set("weasel")
+
+
 def test_a_click_inspects_a_variable_and_the_copy_is_json(sessions):
     async def script(hands):
         await hands.press("2")

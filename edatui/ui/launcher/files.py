@@ -17,7 +17,7 @@ from edatui.core.errors import InputError
 from edatui.core.text import printable
 from edatui.session.reader import load
 from edatui.ui.figures import brief, figure
-from edatui.ui.status_line import short_problem
+from edatui.ui.run_names import short_problem
 
 _MOST_RECENT = 12
 #: Opening a session checks all of it, so a larger one is listed by its name alone.

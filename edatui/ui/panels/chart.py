@@ -14,6 +14,9 @@ from edatui.ui.figures import brief, round_ticks
 
 #: Values are cut off here, so that their differences stay finite.
 HUGE = 1e300
+#: A shorter log axis also has ticks between the powers of ten.
+_FEW_DECADES = 4
+_SHORT = {"evaluations": "evals"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,11 @@ class Axis:
 
     def ticks(self, most: int, finest: float = 0.0) -> list[tuple[float, str]]:
         """Shares of its length, each with its label."""
+        if self.log and self.high - self.low < _FEW_DECADES:
+            return self._within_decades(most)
         marks = round_ticks(self.low, self.high, most, 1.0 if self.log else finest)
+        if len(marks) < 3:
+            marks = round_ticks(self.low, self.high, most + 2, 1.0 if self.log else finest)
         if len(marks) < 2:
             marks = [self.low, self.high]
         if self.log:
@@ -47,6 +54,22 @@ class Axis:
             labels = [_label(mark, marks[1] - marks[0]) for mark in marks]
         shares = [(mark - self.low) / (self.high - self.low) for mark in marks]
         return list(zip(shares, labels, strict=True))
+
+    def _within_decades(self, most: int) -> list[tuple[float, str]]:
+        """Ticks for a log axis that powers of ten alone would leave nearly bare."""
+        low, high = sorted(10.0 ** min(self.log * end, 300) for end in (self.low, self.high))
+        first = math.floor(min(self.log * self.low, self.log * self.high, 300))
+        step, values = 0.0, []
+        for factors in ((1,), (1, 3), (1, 2, 5)):
+            powers = range(first, first + _FEW_DECADES + 2)
+            found = [f * 10.0**p for p in powers for f in factors if low <= f * 10.0**p <= high]
+            values = found if len(values) < 3 or len(found) <= most else values
+        if len(values) < 3:
+            values = [value for value in round_ticks(low, high, max(most, 5)) if value > 0]
+            step = values[1] - values[0] if len(values) > 1 else 0.0
+        values = values or [low or 1e-300]
+        shares = (self.log * np.log10(values) - self.low) / (self.high - self.low)
+        return list(zip(shares.tolist(), (_label(value, step) for value in values), strict=True))
 
 
 def _label(value: float, step: float) -> str:
@@ -57,9 +80,12 @@ def _label(value: float, step: float) -> str:
     return f"{value:.{min(max(digits, 3), 12)}g}"
 
 
-def draw_axes(canvas: Canvas, across: Axis, up: Axis) -> tuple[Canvas, int]:
-    """Returns the area inside them, and the column at which it starts."""
-    palette, ruled = canvas.palette, canvas.height > 9
+def draw_axes(canvas: Canvas, across: Axis, up: Axis, title: str) -> tuple[Canvas, int]:
+    """Returns the area inside them, and the column at which it starts. `title` is of `across`."""
+    palette, ruled, titled = canvas.palette, canvas.height > 9, canvas.height > 12
+    if titled:
+        canvas.part(0, canvas.height - 1).message(title)
+        canvas = canvas.part(height=canvas.height - 1)
     rows = canvas.height - 1 - ruled
     ticks = up.ticks(min(rows, 5) if rows < 15 else rows // 3)
     left = max(len(label) for _, label in ticks) + 1
@@ -70,11 +96,13 @@ def draw_axes(canvas: Canvas, across: Axis, up: Axis) -> tuple[Canvas, int]:
     columns, free, rule = canvas.width - left, 0, canvas.part(0, rows, height=ruled)
     rule.text(left - 1, 0, "╰" + "─" * columns, palette.faint)
     for share, label in across.ticks(max(columns // 7, 2), 1.0):
+        # With no line of its own, the title follows the first figure.
+        unit = "" if titled or free else " " + (_SHORT.get(title, title) if columns < 90 else title)
         x = left + round(share * (columns - 1))
         start = min(x - len(label) // 2, canvas.width - len(label))
         if start >= free:
             rule.text(x, 0, "┬", palette.faint)
-            free = canvas.text(start, canvas.height - 1, label, palette.muted) + 1
+            free = canvas.text(start, canvas.height - 1, label + unit, palette.muted) + 1
     return canvas.part(left, 0, columns, rows), left
 
 

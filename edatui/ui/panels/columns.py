@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from edatui.core.arrays import Array, Ints
-from edatui.ui.canvas import Canvas
+from edatui.ui.canvas import GLYPH, INK, Canvas
 from edatui.ui.figures import round_ticks
 from edatui.ui.panel import Scene
 
@@ -14,18 +15,16 @@ GUTTER = 5
 
 
 class Columns:
-    def __init__(self, scene: Scene, panel_width: int, below: int | None = None) -> None:
+    def __init__(self, scene: Scene, panel_width: int) -> None:
         settings, room = scene.settings, max(panel_width - GUTTER - 1, 1)
         order = scene.track.order(settings.by_part)
         self._inspected = settings.column(order)
         self._window = settings.window(len(order), self._inspected or 0)
         #: Those in view, from left to right.
         self.positions = order[self._window.start : self._window.stop]
-        if below is not None:
-            self.positions = self.positions[self.positions < below]
         self.start, count = self._window.start, len(self.positions)
-        # Few positions get equal widths; otherwise the ragged edge would waste too much.
-        self.width = room // count * count if room // count * count > 0.7 * room else room
+        # Equal widths, since uneven gaps would read as groups.
+        self.width = room // count * count or room
         self._bins = min(count, self.width)
         self._starts = -(-np.arange(self._bins) * count // self._bins)
         self._sizes = np.diff(self._starts, append=count)
@@ -72,9 +71,17 @@ class Columns:
     def _x_of(self, column: int) -> int:
         return GUTTER + int(self.middles[(column - self.start) * self._bins // len(self.positions)])
 
+    def write(self, line: Canvas, letters: str, symbols: Array, colours: ArrayLike) -> None:
+        """A letter in the middle of each position's columns. They must not be binned."""
+        cells = self.area(line, 0, 1).cells
+        if cells.shape[1:] == (1, self.width):
+            cells[GLYPH, 0, self.middles] = [ord(letters[symbol]) for symbol in symbols.tolist()]
+            cells[INK, 0, self.middles] = colours
+
     def draw_ruler(self, canvas: Canvas, y: int) -> None:
         palette, window, free = canvas.palette, self._window, 0
         self.area(canvas, y, 1).fill("─", palette.faint)
+        canvas.text(1, y, "pos", palette.muted)
         if self._sorted:
             canvas.text(GUTTER + 1, y, " sorted by true part ", palette.muted)
         else:

@@ -9,7 +9,7 @@ from edatui.ui.canvas import Canvas, Span
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.chart import HUGE, Axis, dot_rows, draw_axes, line_dots
 from edatui.ui.panels.trial_points import TrialPoints
-from edatui.ui.status_line import letter
+from edatui.ui.run_names import letter, run_names
 from edatui.ui.track import Track
 
 #: A trial that is worse than the lower quartile, by this many times that quartile's distance from
@@ -45,21 +45,27 @@ class Fitness(Panel):
         _draw_legend(canvas.part(height=legend), scene, meaning)
         if canvas.height < 4 or canvas.width < 24:
             return
-        area, left = draw_axes(canvas.part(0, legend, canvas.width - 1), across, up)
+        area, left = draw_axes(canvas.part(0, legend, canvas.width - 1), across, up, "evaluations")
         spots = np.linspace(across.low, across.high, 2 * area.width)
         counts = 10**spots if across.log else spots
         # Beside the points, the line must not rise before the trial that raised it.
         counts = np.floor(counts + _ROUNDING) if _shows_trials(scene) else np.rint(counts)
         self._columns = dict(enumerate(map(int, counts[1::2]), left))
+        if scene.settings.hide_ahead:
+            # The cursor's own column must not show the next step either.
+            counts = np.minimum(counts, scene.cursor)
         plot = _Plot(area, up, counts, scene.cursor)
         if (target := _target(scene)) is not None:
             plot.mark_target(target)
+        bare = area.cells.copy()
         if len(scene.tracks) > 1:
             plot.compare(scene.tracks)
         else:
             plot.describe(scene.track, _shows_mean(scene))
         if _shows_trials(scene):
             self._points.draw(area, scene, across, up, plot.colours)
+        if scene.settings.hide_ahead:
+            np.copyto(area.cells, bare, where=~plot.past)
         plot.mark_cursor()
 
     def clicked(self, x: int, y: int, scene: Scene) -> int | None:
@@ -71,11 +77,11 @@ class _Plot:
         self._area, self._up, self._counts = area, up, counts
         self._palette = area.palette
         self._column = min(int(np.searchsorted(counts, cursor)) // 2, area.width - 1)
-        self._past = np.arange(area.width) <= self._column
+        self.past = np.arange(area.width) <= self._column
 
     def colours(self, colour: int, strength: float = 1.0) -> Any:
         """Faded ahead of the cursor."""
-        return self._palette.faded(colour, np.where(self._past, strength, 0.35 * strength))
+        return self._palette.faded(colour, np.where(self.past, strength, 0.35 * strength))
 
     def _line(self, values: Floats, colour: int, dotted: bool = False) -> None:
         dots = line_dots(self._up.share(values), 4 * self._area.height)
@@ -119,11 +125,11 @@ class _Plot:
     def compare(self, tracks: list[Track]) -> None:
         curves = [self._best(track) for track in tracks]
         for index, best in enumerate(curves):
-            self._line(best, self._palette.hue(index))
+            self._line(best, self._palette.run(index))
         for index, best in enumerate(curves):
             if (known := np.flatnonzero(np.isfinite(best[: 2 * self._column + 2]))).size:
                 y = int(dot_rows(self._up.share(best[known[-1]]), 4 * self._area.height)) // 4
-                self._area.text(known[-1] // 2, y, letter(index), self._palette.hue(index), True)
+                self._area.text(known[-1] // 2, y, letter(index), self._palette.run(index), True)
 
     def mark_target(self, target: float) -> None:
         dots = self._area.blank_dots()
@@ -131,7 +137,7 @@ class _Plot:
         self._area.dots(dots, self._palette.good)
 
     def mark_cursor(self) -> None:
-        if not self._past.all():
+        if not self.past.all():
             self._area.part(self._column, 0, 1).fill("│", self._palette.muted)
 
 
@@ -204,13 +210,10 @@ def _value_axis(scene: Scene, values: Floats) -> tuple[Axis, str]:
 
 
 def _draw_legend(canvas: Canvas, scene: Scene, meaning: str) -> None:
-    palette, frame = canvas.palette, scene.frame
-    items: list[Span] = [(meaning, palette.text)] if meaning else []
+    palette, frame, hidden = canvas.palette, scene.frame, scene.settings.hide_ahead
+    items: list[Span] = [(meaning, palette.text) if meaning else ("value", palette.muted)]
     if len(scene.tracks) > 1:
-        items += [
-            (f"━ {letter(index)} {track.header.algorithm.partition(':')[0]}", palette.hue(index))
-            for index, track in enumerate(scene.tracks)
-        ]
+        items += [(f"━ {name}", palette.run(i)) for i, name in enumerate(run_names(scene.tracks))]
     else:
         mean = "┅ mean" if palette.plain else "━ mean"
         if canvas.width > 60 and frame.mean is not None:
@@ -223,6 +226,7 @@ def _draw_legend(canvas: Canvas, scene: Scene, meaning: str) -> None:
             items += [("× failed", palette.bad)] * bool(scene.track.trials.failed.any())
     if _target(scene) is not None:
         items.append(("·· target", palette.good))
-    if len(scene.tracks) == 1 and scene.session.timeline["restarts"].any():
+    restarts = frame.picture.restarts if hidden else scene.session.timeline["restarts"].any()
+    if len(scene.tracks) == 1 and restarts:
         items.append(("▴ restart", palette.hues[3]))
-    canvas.items(1, 0, ([item] for item in items))
+    canvas.items(0, 0, ([item] for item in items))

@@ -43,39 +43,51 @@ class Probabilities(Panel):
             return
         _draw_heading(canvas, scene, _key(scene.track, canvas.palette), columns.caption())
         height = max((canvas.height - 2) // 3, 2) if canvas.height > 5 else canvas.height - 1
-        _draw_bars(canvas, scene, columns, height)
+        spelt = bool(scene.track.letters) and not columns.binned and height > 1
+        _draw_bars(canvas, scene, columns, height - spelt)
+        if spelt:
+            _spell(canvas.part(0, height), scene.frame.probabilities, scene.track, columns)
         if canvas.height > 5:
             columns.draw_ruler(canvas, 1 + height)
             self._draw_history(canvas.part(0, height + 2), scene, columns)
 
-    def _history(
-        self, scene: Scene, counts: Ints, palette: Palette, view: Columns | Ints
-    ) -> tuple[Ints, int]:
-        """A row of colours for each count, and how many of the rows the cursor has reached."""
+    def _history(self, scene: Scene, counts: Ints, palette: Palette, view: Columns | Ints) -> Ints:
+        """A row of colours for each count. Those that the cursor has not reached are blank."""
         key = view.key if isinstance(view, Columns) else view.tobytes(), palette
         known, self._rows_key = self._rows if self._rows_key == key else {}, key
+        reached = counts[: _reached(counts, scene)].tolist()
         self._rows = {
             count: known[count]
             if count in known
             else _colours(scene.track.probabilities(count), scene.track, view, palette)
-            for count in dict.fromkeys(counts.tolist())
+            for count in dict.fromkeys(counts[counts <= scene.track.counts[-1]].tolist())
         }
-        pixels = np.array([self._rows[count] for count in counts.tolist()])
-        shown = max(int(np.searchsorted(counts, scene.frame.evaluations, side="right")), 1)
-        pixels[shown:] = palette.background
-        return pixels, shown
+        pixels = np.full((len(counts), len(self._rows[counts[0]])), palette.background)
+        pixels[: len(reached)] = [self._rows[count] for count in reached]
+        return pixels
 
     def _draw_named(self, canvas: Canvas, scene: Scene, positions: Ints) -> None:
         self._named = rows = PositionRows(canvas, scene, positions)
-        counts = _history_counts(scene.track, rows.history_cells)
-        rows.draw(self._history(scene, counts, canvas.palette, rows.positions)[0].T)
+        counts = _history_counts(scene, rows.history_cells)
+        rows.draw(self._history(scene, counts, canvas.palette, rows.positions).T)
 
     def _draw_history(self, canvas: Canvas, scene: Scene, columns: Columns) -> None:
-        palette, counts = canvas.palette, _history_counts(scene.track, 2 * canvas.height)
-        pixels, shown = self._history(scene, counts, palette, columns)
-        columns.area(canvas, 0, canvas.height).pixels(pixels)
-        now = (shown - 1) // 2
-        canvas.part(width=GUTTER).flush_right(0, (f"{_gutter_label(counts[0])} ", palette.muted))
+        palette, track = canvas.palette, scene.track
+        if track.letters and not columns.binned:
+            counts = _history_counts(scene, canvas.height)
+            now = _reached(counts, scene) - 1
+            for y, count in enumerate(counts[: now + 1].tolist()):
+                _spell(canvas.part(0, y), track.probabilities(count), track, columns)
+        else:
+            counts = _history_counts(scene, 2 * canvas.height)
+            columns.area(canvas, 0, canvas.height).pixels(
+                self._history(scene, counts, palette, columns)
+            )
+            now = (_reached(counts, scene) - 1) // 2
+        if now:
+            first = _gutter_label(counts[0])
+            canvas.part(width=GUTTER).flush_right(0, (f"{first} ", palette.muted))
+        canvas.text(0, now + 1 if now < 2 else 1, "evals", palette.muted)
         label = _gutter_label(scene.frame.evaluations)
         canvas.part(width=GUTTER).flush_right(
             now, (f"{label:>4}", palette.text), ("▸", palette.accent)
@@ -92,16 +104,39 @@ def _gutter_label(count: int) -> str:
     return label if len(label := brief(count)) < GUTTER else brief(float(f"{count:.2g}"))
 
 
-def _history_counts(track: Track, rows: int) -> Ints:
-    """The frame for each row of the heat map, evenly spaced in evaluations."""
-    first, last = int(track.counts[0]), int(track.counts[-1])
-    wanted = np.linspace(first, last + (last - first) / len(track.counts), rows, endpoint=False)
+def _history_counts(scene: Scene, rows: int) -> Ints:
+    """The frame for each row of the heat map, on a scale of evaluations that compared runs share.
+
+    Rows after the end of a shorter run get a count beyond its last frame's.
+    """
+    track, longest = scene.track, max(scene.tracks, key=lambda one: one.counts.max(initial=0))
+    first = min(int(one.counts[0]) for one in scene.tracks if len(one.counts))
+    last, frames = int(longest.counts[-1]), len(longest.counts)
+    wanted = np.linspace(first, last + (last - first) / frames, rows, endpoint=False)
     # On a grid that seldom changes, so that a growing run reads few frames anew.
     grid = 1 << (last // min(rows, track.memory // 2)).bit_length() >> 1 or 1
-    if len(track.counts) > min(rows, track.memory):
+    if frames > min(rows, track.memory):
         wanted = wanted // grid * grid
     wanted[-1] = last
-    return track.counts[track.index_at(wanted)]
+    counts = track.counts[track.index_at(wanted)]
+    if (end := track.counts[-1]) < last:
+        # Its last frame lasts as long as its others, and has a row at least.
+        over = np.searchsorted(
+            wanted, end + (end - track.counts[0]) / max(len(track.counts) - 1, 1)
+        )
+        counts[max(over, np.searchsorted(wanted, end) + 1) :] = last
+    return counts
+
+
+def _reached(counts: Ints, scene: Scene) -> int:
+    return max(int(np.searchsorted(counts, scene.frame.evaluations, side="right")), 1)
+
+
+def _spell(line: Canvas, table: Array, track: Track, columns: Columns) -> None:
+    """Each position's likeliest letter, as bright as it is likely."""
+    table, palette = table[columns.positions], line.palette
+    colours = blend(palette.faded(palette.muted, 0.6), palette.accent, _likeliest(table))
+    columns.write(line, track.letters or "", table.argmax(1), colours)
 
 
 def _colours(table: Array, track: Track, view: Columns | Ints, palette: Palette) -> Ints:
@@ -162,15 +197,19 @@ def _draw_heading(canvas: Canvas, scene: Scene, key: list[list[Span]], caption: 
         canvas.text(1, 0, "not looked for yet", bold=True)
         return
     entropy = scene.session.timeline["entropy"][track.index_at(scene.frame.evaluations)]
-    end = canvas.flush_right(0, ("entropy ", palette.muted), (f"{entropy:.2f} bits ", palette.text))
-    notes = f"of the {picture.source}", caption
-    canvas.part(width=end - 1).items(1, 0, key + [[(n, palette.muted)] for n in notes if n])
+    source, rest = [(f"of the {picture.source}", palette.muted)], [(caption, palette.muted)]
+    # What is not the model's must say so, even at the cost of the entropy.
+    first = [] if picture.source == "model" else [*key[:1], source, *key[1:]]
+    reading = ("entropy ", palette.muted), (f"{entropy:.2f} bits ", palette.text)
+    if sum(width_of(item) + 2 for item in first) + width_of(reading) <= canvas.width:
+        canvas = canvas.part(width=canvas.flush_right(0, *reading) - 1)
+    canvas.items(1, 0, [*(first or [*key, source]), rest])
 
 
 def _key(track: Track, palette: Palette) -> list[list[Span]]:
     """What the bars show, and each symbol's colour."""
     if not _has_hues(track, palette):
-        return [[("P(likeliest symbol)", palette.text)]]
+        return [[(f"P(likeliest {'letter' if track.letters else 'symbol'})", palette.text)]]
     names = track.letters or range(track.symbols)
     swatches = " █░▓" if palette.plain else "■" * len(palette.hues)
     return [

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from edatui.core.arrays import Array, Ints
+from edatui.core.picture import SAMPLE_COLUMNS
 from edatui.core.text import format_value
 from edatui.ui.canvas import BOLD, GLYPH, INK, PAPER, Canvas, stretched
 from edatui.ui.figures import brief, counted
@@ -37,7 +38,8 @@ class Strings(Panel):
             y = 1 + draw_config(canvas.part(1, 1, canvas.width - 2), texts, names)
         else:
             changed = np.asarray(best != before)
-            names = track.names_of(np.flatnonzero(changed)[:20].tolist()) if track.labels else []
+            named = track.labels and not track.letters
+            names = track.names_of(np.flatnonzero(changed)[:20].tolist()) if named else []
             _draw_heading(canvas, scene, value, int(changed.sum()), names)
             y = 1 + _draw_best(canvas.part(0, 1), scene, best, changed, columns)
         rest = canvas.part(0, y + (canvas.height > 14))
@@ -132,11 +134,25 @@ def _shades(
     return np.where(shown == columns.first(best[columns.positions]), palette.hues[1], palette.faint)
 
 
+def _is_spelt(scene: Scene, columns: Columns) -> bool:
+    """Whether strings are written in their letters."""
+    fits = not columns.binned and columns.positions.max() < SAMPLE_COLUMNS
+    return bool(scene.track.letters and fits)
+
+
+def _spell(line: Canvas, scene: Scene, columns: Columns, string: Array, best: Array) -> None:
+    lit = np.where(string == best[columns.positions], line.palette.accent, line.palette.muted)
+    columns.write(line, scene.track.letters or "", string, lit)
+
+
 def _draw_sample(canvas: Canvas, scene: Scene, columns: Columns, best: Array) -> None:
     palette, picture, symbols = canvas.palette, scene.frame.picture, scene.track.symbols
     assert picture.sample is not None
     room, kept = canvas.height - 1, picture.sample.shape[1]
-    rows = min(len(picture.sample), room if palette.plain else 2 * room)
+    spelt = _is_spelt(scene, columns)
+    rows = min(len(picture.sample), room if palette.plain or spelt else 2 * room)
+    # Half a line to a string, or else a whole one.
+    rows, height = (rows, rows) if rows <= room else (rows // 2 * 2, rows // 2)
     chosen = np.ones(len(picture.sample), bool) if picture.selected is None else picture.selected
     order = stretched(np.argsort(~chosen, kind="stable"), rows)
     cut = columns.positions.max() >= kept
@@ -144,17 +160,25 @@ def _draw_sample(canvas: Canvas, scene: Scene, columns: Columns, best: Array) ->
     notes += [[(f"first {kept} positions", palette.accent)]] * int(cut)
     notes += [[("▌", palette.good), ("selected", palette.muted)]] * (picture.selected is not None)
     notes += [[("the first position of each column", palette.muted)]] * columns.binned
-    notes += [[("lit where equal to the best", palette.muted)]] * (symbols > len(palette.hues))
+    notes += [[("lit where equal to the best", palette.muted)]] * (
+        spelt or symbols > len(palette.hues)
+    )
     canvas.items(1, 0, notes)
     if columns.positions.min() >= kept or not rows:
         return
-    columns = Columns(scene, canvas.width, below=kept) if cut else columns
-    sample = picture.sample[order][:, columns.positions]
-    pixels = _shades(sample, best, columns, palette, symbols)
-    if not palette.plain:
-        pixels = palette.faded(pixels, np.where(chosen[order], 0.9, 0.4)[:, None])
-    height = min(rows, room)
-    columns.area(canvas, 1, height).pixels(pixels)
+    strings = picture.sample[order][:, np.minimum(columns.positions, kept - 1)]
+    if spelt:
+        for y, string in enumerate(strings, 1):
+            _spell(canvas.part(0, y), scene, columns, string, best)
+    else:
+        pixels = _shades(strings, best, columns, palette, symbols)
+        if not palette.plain:
+            pixels = palette.faded(pixels, np.where(chosen[order], 0.9, 0.4)[:, None])
+        # Each position stays under the best string's, so those that were not kept are blank.
+        area, missing = columns.area(canvas, 1, height), columns.first(columns.positions) >= kept
+        area.pixels(np.where(missing, palette.background, pixels))
+        if missing.any() and not scene.settings.by_part:
+            area.part(int(stretched(missing, area.width).argmax())).message("not recorded")
     if picture.selected is not None:
         marks = stretched(chosen[order], height)[:, None]
         canvas.part(GUTTER - 1, 1, 1, height).fill("▌", palette.good, marks)
@@ -168,6 +192,10 @@ def _draw_leaders(canvas: Canvas, scene: Scene, columns: Columns, best: Array) -
         canvas.text(1, 0, "the bests so far", palette.muted)
     for y, row in enumerate(firsts[: min(max(canvas.height - 1, 0), track.memory // 2)], 1):
         if (string := track.best_string(int(row["evaluations"]))) is not None:
-            shades = _shades(string[None, columns.positions], best, columns, palette, track.symbols)
-            columns.area(canvas, y, 1).pixels(shades)
+            string = string[columns.positions]
+            if _is_spelt(scene, columns):
+                _spell(canvas.part(0, y), scene, columns, string, best)
+            else:
+                shades = _shades(string[None], best, columns, palette, track.symbols)
+                columns.area(canvas, y, 1).pixels(shades)
             _label(canvas, y, brief(row["best"]))

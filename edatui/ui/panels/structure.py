@@ -1,6 +1,7 @@
 """What a model's linkage amounts to, and how it compares with the problem's true parts."""
 
 from functools import cached_property
+from math import isclose
 
 import numpy as np
 
@@ -9,10 +10,22 @@ from edatui.core.tree import leaf_order
 from edatui.session.records import Frame
 from edatui.ui.track import Track
 
+#: A position this decided varies too little for a model to see what it depends on.
+_SETTLED = 0.95
+
 
 class Structure:
     def __init__(self, frame: Frame, track: Track) -> None:
         self.picture, self.best, self.track = frame.picture, frame.string, track
+        self._value = frame.best
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether the search is known to have something left to gain."""
+        header, value = self.track.header, self._value
+        if header.target is None or value is None:
+            return header.target is not None
+        return header.sign * (header.target - value) > 0 and not isclose(value, header.target)
 
     @cached_property
     def groups(self) -> list[list[int]]:
@@ -79,6 +92,18 @@ class Structure:
             return [len(self._reached(min(part), part)) == len(part) for part in parts]
         known = set(map(frozenset, self.groups)) | self._clusters(max(map(len, parts), default=0))
         return [part in known for part in parts]
+
+    @cached_property
+    def settled_parts(self) -> list[bool]:
+        """For each true part: whether a model that seeks linkage lacks it because it is decided."""
+        picture = self.picture
+        linking = picture.edges, picture.tree, picture.dependency
+        seeks = picture.group_ends.size or any(each is not None for each in linking)
+        if not seeks or picture.source not in ("model", "population"):
+            return [False] * len(self.track.parts)
+        decided = set(np.nonzero(picture.probabilities >= _SETTLED)[0].tolist())
+        parts = zip(self.track.parts, self.found_parts, strict=True)
+        return [not found and part <= decided for part, found in parts]
 
     def _clusters(self, largest: int) -> set[frozenset[int]]:
         if self.picture.tree is None:

@@ -55,7 +55,7 @@ def draw_chart(canvas: Canvas, chart: Chart) -> None:
         Axis.around(heights, np.log10, 1) if chart.logarithmic else Axis.around(heights, np.asarray)
     )
     failures = any(curve.unsolved for curve in chart.curves) and canvas.height > 4
-    area, left = draw_axes(canvas.part(0, failures), across, up)
+    area, left = draw_axes(canvas.part(0, failures), across, up, chart.x_label)
     for index, curve in enumerate(chart.curves):
         if curve.xs:
             spots = np.linspace(0, 1, 2 * area.width)
