@@ -25,6 +25,8 @@ BUDGETS = (25, 50, 100, 200, 400, 1000)
 #: No choice in the surrogate's design was made on these, nor on any second measured column.
 HELD_OUT = ("trpb", "cr9114_h3", "gpu_convolution", "suzuki")
 PLATE, PLATES = 96, 5
+#: Variables, choices, trials and seeds. Optuna is left out of the long runs, which have one seed.
+TIMED = ((25, 2, 170, 5), (25, 5, 170, 5), (500, 2, 500, 1), (500, 5, 500, 1), (25, 5, 5000, 1))
 
 Config = dict[str, Any]
 Function = Callable[[Config], float]
@@ -191,27 +193,30 @@ def compare_ranks(tables: dict[str, Table], solvers: Sequence[str], runs: Runs) 
             print_row(group, solver, *means.round(1))
 
 
+def proposal_time(n: int, symbols: int, trials: int, solver: str, seed: int) -> float:
+    """CPU milliseconds between the last quarter of a run's calls, with fits and views included."""
+    task, times = nk(n, 1, symbols, np.random.default_rng([seed, 2])), []
+
+    def pay(config: Config) -> float:
+        times.append(time.process_time())
+        value = task.function(config)
+        times.append(time.process_time())
+        return value
+
+    if solver in ("tpe", "gp"):
+        run_optuna(solver, pay, task.space, trials, seed)
+    else:
+        edatui.maximize(pay, task.space, algorithm=solver, seed=seed, budget=trials)
+    return 1000 * float(np.diff(times)[1::2][-trials // 4 :].mean())
+
+
 def print_proposal_times(solvers: Sequence[str]) -> None:
-    """CPU milliseconds for each of the last quarter of a run's calls, refits included."""
     print("\n| Variables | Choices | Trials | Solver | ms |\n|--:|--:|--:|---|--:|")
-    for n, symbols, trials in ((25, 2, 170), (25, 5, 170), (500, 2, 500), (25, 5, 5000)):
+    for *case, seeds in TIMED:
         for solver in solvers:
-            if solver in ("tpe", "gp") and trials > 170:
-                continue
-            task, times = nk(n, 1, symbols, np.random.default_rng(0)), []
-
-            def pay(config: Config, task: Task = task, times: list[float] = times) -> float:
-                times.append(time.process_time())
-                value = task.function(config)
-                times.append(time.process_time())
-                return value
-
-            if solver in ("tpe", "gp"):
-                run_optuna(solver, pay, task.space, trials, 1)
-            else:
-                edatui.maximize(pay, task.space, algorithm=solver, seed=1, budget=trials)
-            between = np.diff(times)[1::2]
-            print_row(n, symbols, trials, solver, round(1000 * between[-trials // 4 :].mean(), 2))
+            if seeds > 1 or solver not in ("tpe", "gp"):
+                times = [proposal_time(*case, solver, seed + 1) for seed in range(seeds)]
+                print_row(*case, solver, round(statistics.mean(times), 2))
 
 
 def main() -> None:

@@ -71,6 +71,8 @@ class Trials:
         return np.where(np.isnan(found), np.inf, found.clip(0))
 
     def _catch_up(self) -> None:
+        if not self.told:
+            return
         rows = np.array(self.told, np.int64)
         del self.told[:]
         rows = rows[rows >= 0]

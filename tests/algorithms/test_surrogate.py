@@ -87,10 +87,16 @@ def test_it_learns_where_trials_fail():
 
 
 def test_it_sees_through_noise():
-    rng = np.random.default_rng(0)
-    f = Logged(lambda x: x.sum() + 2 * rng.normal())
-    maximize(f, 20, budget=200, noisy=True)
-    assert np.median(np.sum(f.strings[140:180], axis=1)) >= 18
+    rng, wanted = np.random.default_rng(0), np.arange(20) % 2
+    f = Logged(lambda x: (x == wanted).sum() + 2 * rng.normal())
+    result = maximize(f, 20, budget=200, noisy=True)
+    assert np.median(np.sum(f.strings[140:180] == wanted, axis=1)) >= 18
+    assert (result.best == wanted).sum() >= 19
+
+
+def test_what_one_variable_shows_of_a_value_is_tried_in_the_others():
+    space = {f"site{i}": list("ABCDEFGHIJ") for i in range(12)}
+    assert maximize(lambda c: [*c.values()].count("G"), space, budget=25).value == 12
 
 
 def test_it_finds_the_few_bits_that_matter():

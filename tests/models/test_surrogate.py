@@ -12,6 +12,7 @@ import edatui
 from edatui.core.space.layout import Layout
 from edatui.core.space.space import Space
 from edatui.models.surrogate.distance import Columns
+from edatui.models.surrogate.failures import Failures
 from edatui.models.surrogate.hyperparameters import Prior
 from edatui.models.surrogate.improvement import fill_log_improvements
 from edatui.models.surrogate.model import SurrogateModel
@@ -105,6 +106,29 @@ def test_a_fit_finds_the_factors_that_matter():
     prior = Prior(layout, 0.02, Trends(layout, 1.0, 2.0))
     weights = prior.at(prior.fit(rows, targets)).weights[0]
     assert weights[[3, 7, 20]].min() > 3 * np.delete(weights, [3, 7, 20]).max()
+
+
+def test_values_are_counted_across_factors_and_numbers_only_on_equal_scales():
+    space = {"a": ["x", "y"], "b": ["y", "z", "x"], "c": [1, 2, 4], "d": [4, 8, 16]}
+    trends = Trends(Space.of(space).layout, 4.0, 16.0)
+    xx, yx, xz = trends(np.array([[0, 2, 0, 1], [1, 2, 0, 1], [0, 1, 2, 0]]))
+    # A constant, the counts of x and of y, and the places of c and of d.
+    assert yx - xx == pytest.approx([0, -1, 1, 0, 0])
+    assert xz - xx == pytest.approx([0, -1, 0, 2, -1])
+
+
+def test_a_limit_on_a_sum_is_learned_from_failures():
+    layout, rng = Space.of({name: range(8) for name in "abcd"}).layout, np.random.default_rng(0)
+    seen, unseen = layout.random_levels(60, rng), layout.random_levels(300, rng)
+    (failures := Failures(layout)).update(seen[:, 0] + seen[:, 2] > 6, seen.__getitem__)
+    chances, sums = np.exp(failures.log_chances_of_success(unseen)), unseen[:, 0] + unseen[:, 2]
+    assert chances[sums < 5].min() > 0.8 and chances[sums > 8].max() < 0.2
+
+
+def test_combined_rows_take_the_best_changes_first():
+    ranked = np.array([[0, 2, 0, 0], [0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 2], [0, 0, 1, 0]])
+    leaps, factors = Moves(Layout.plain([3] * 4)).combined(np.zeros(4, np.int64), ranked, None)
+    assert leaps.tolist() == [[0, 2, 0, 0], [1, 2, 0, 2]] and factors.tolist() == [1, 0, 3, 2]
 
 
 def test_an_inactive_factor_is_at_no_level():

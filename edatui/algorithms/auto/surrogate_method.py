@@ -44,8 +44,6 @@ MOST_UNSUITED_PROPOSALS = 220
 STRETCH_SHARE, GAIN_EVIDENCE = 1 / 3, 2.0
 #: Below this share of the values' spread, noise does not hinder the other methods.
 SLIGHT_NOISE = 0.03
-#: How many of the best trials the other methods are given.
-HANDED_OVER = 64
 
 
 class SurrogateMethod(Method):
@@ -59,6 +57,7 @@ class SurrogateMethod(Method):
         search, layout = self.search, self.search.layout
         assert search.trials is not None
         self._trials, self._surrogate = search.trials, Surrogate()
+        self._initial = search.initial
         changes = (layout.sizes - 1).astype(np.float64)
         # Earlier measurements are its alone to learn from, so they lengthen its lead.
         wanted = OPENING_SHARE * changes.sum() + len(search.trials)
@@ -106,9 +105,10 @@ class SurrogateMethod(Method):
     def hand_over(self) -> None:
         search = self.search
         search.finish_pending()
-        # The initial strings are among the trials.
-        search.initial = self._best_strings()
-        for string in np.array(search.initial[:1]):
+        best = self._best_string()
+        # Its other good trials are so alike that they would mislead P3 about linkage.
+        search.initial = best if search.noisy else np.concatenate((best, self._initial))
+        for string in best:
             self.incumbent.offer(string, math.inf if search.noisy else search.evaluate(string))
 
     def view(self) -> View | None:
@@ -169,14 +169,14 @@ class SurrogateMethod(Method):
         if (best := np.fmax.reduce(news, initial=-np.inf)) > self._best:
             self._best, self._record_at = best, self._proposed
 
-    def _best_strings(self) -> Strings:
-        """The best trials, best first. Under noise, the model's favourite."""
+    def _best_string(self) -> Strings:
+        """As a row, if there is any trial. Under noise it is the model's favourite."""
         trials = self._trials
         name_favourite(self.search)
         if self.search.favourite is not None:
             return self.search.favourite[None]
         order = np.argsort(-np.nan_to_num(trials.scores, nan=-np.inf), kind="stable")
-        return trials.strings[order[: 1 if trials.noisy else HANDED_OVER]]
+        return trials.strings[order[:1]]
 
     def _chances_of_keeping(self, string: Strings) -> Floats | None:
         """For each position, how likely the model thinks it that this string's symbol is best."""

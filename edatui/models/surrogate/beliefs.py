@@ -5,11 +5,10 @@ import numpy as np
 from edatui.core.arrays import Floats, Ints
 from edatui.models.surrogate.distance import Columns
 from edatui.models.surrogate.model import DOUBT, SurrogateModel
-from edatui.models.surrogate.process import Process
 from edatui.models.surrogate.warp import plain_scores
 
 #: Rows are predicted in pieces of about this many cells, which bounds the memory.
-_CELLS = 2**18
+_CELLS = 2**16
 #: Pairs are looked for among this many factors, those with the most weight.
 _PAIRED_FACTORS = 32
 #: A pair's effect must be this many standard errors from 0. Of some 500 pairs with no effect,
@@ -32,15 +31,19 @@ def symbol_chances(model: SurrogateModel) -> Floats:
     present[np.arange(string.size), string[0]] = False
     changes = np.argwhere(present)
     piece = _CELLS // max(string.size, process.columns.size) + 1
+    solved, unchanged = process.solve(model.value.targets), process.covariances(best)[0]
+    features, signal = process.trends(best), process.parameters.signal
     for first in range(0, len(changes), piece):
         positions, symbols = changes[first : first + piece].T
         strings = string.repeat(len(symbols), axis=0)
         strings[np.arange(len(symbols)), positions] = symbols
         rows = layout.levels(strings)
-        prior = 2 * (process.parameters.signal - process.parameters.varying(rows, centre))
-        prior = prior[:, 0] + np.square(process.trends(rows) - process.trends(best)).sum(axis=1)
-        gains = process.covariances(rows)[0] - process.covariances(best)[0]
-        z = _evidence(process, gains, prior, model.value.targets) / DOUBT**0.5
+        prior = 2 * (signal - process.parameters.varying(rows, centre)[:, 0])
+        prior += np.square(process.trends(rows) - features).sum(axis=1)
+        gains = process.covariances(rows)[0]
+        gains -= unchanged
+        means, variances = process.posterior(gains, prior, solved)
+        z = means / np.sqrt(variances * DOUBT)
         log_odds[positions, symbols] = log_ndtr(z) - log_ndtr(-z)
     return np.asarray(softmax(log_odds, axis=1))
 
@@ -67,21 +70,12 @@ def interactions(model: SurrogateModel, scores: Floats) -> tuple[Ints, Floats]:
     signal = process.parameters.signal
     unlike = 1 - process.parameters.varying(singles, centre)[:, 0] / signal
     i, j = np.triu_indices(len(factors), 1)
-    targets = plain_scores(scores[~np.isnan(scores)][rows])
-    effects = (ratios * unchanged * (process.inverse @ targets @ process.inverse)) @ ratios.T
+    solved = process.solve(plain_scores(scores[~np.isnan(scores)][rows]))
+    effects = (ratios * unchanged * solved) @ ratios.T
     largest = np.argsort(-np.abs(effects[i, j]), kind="stable")[: 2 * _PAIRED_FACTORS]
     i, j = i[largest], j[largest]
     prior = 4 * signal * unlike[i] * unlike[j]
-    z = np.abs(_evidence(process, unchanged * ratios[i] * ratios[j], prior, targets))
+    means, variances = process.posterior(unchanged * ratios[i] * ratios[j], prior, solved)
+    z = np.abs(means) / np.sqrt(variances)
     shown = z > _LEAST_EVIDENCE
     return np.sort(np.column_stack((factors[i], factors[j]))[shown]), z[shown]
-
-
-def _evidence(process: Process, covariances: Floats, prior: Floats, targets: Floats) -> Floats:
-    """The posterior mean of some sums of the function's values, in their standard errors.
-
-    They are given by their covariances with the process's rows and their prior variances.
-    """
-    known = covariances @ process.inverse.T
-    variances = np.maximum(prior - np.vecdot(known, known), 1e-12)
-    return np.asarray(known @ (process.inverse @ targets) / np.sqrt(variances))

@@ -14,11 +14,11 @@ Rating = Callable[[Ints], Floats]
 #: A climb takes at most this many rounds.
 _ROUNDS = 6
 #: The second start is given this many changes, which is all that a small space has.
-_OTHER_CHANGES = 32
+_OTHER_CHANGES = 24
 #: After the first round it changes only this many factors, those whose changes rated best.
-_PROMISING_FACTORS = 8
+_PROMISING_FACTORS = 6
 #: A climb ends once a round adds less than this to the rating, which is a log.
-_LEAST_RISE = 0.05
+_LEAST_RISE = 0.1
 #: Ratings are compared to this many digits, so that no choice hangs on a rounding error.
 _DIGITS = 6
 #: The sizes of the random samples that are tried in turn for a row that may be proposed.

@@ -37,7 +37,7 @@ class Columns:
         return out
 
     def slopes(self, pulls: Floats) -> Floats:
-        """The slope in each weight of the sum of pulls[a, b] x distance(a, b), over a > b."""
+        """The slope in each weight of the sum of pulls[a, b] x distance(a, b), over a < b."""
         out = np.zeros(self._units.shape)
         _add_slopes(self._places, pulls, out)
         return out * self._units
@@ -73,11 +73,12 @@ def _fill_distances(
 
 def _slopes(places: Floats, pulls: Floats, out: Floats) -> None:
     for a in range(len(pulls)):
-        pull = pulls[a]
+        pull = pulls[a, a + 1 :]
         for i in range(len(places)):
-            column, differ, linear, square = places[i], 0.0, 0.0, 0.0
-            for b in range(a):
-                gap = abs(column[b] - column[a])
+            column, differ, linear, square = places[i, a + 1 :], 0.0, 0.0, 0.0
+            place = places[i, a]
+            for b in range(len(pull)):
+                gap = abs(column[b] - place)
                 differ += pull[b] * (gap != 0)
                 linear += pull[b] * gap
                 square += pull[b] * gap * gap

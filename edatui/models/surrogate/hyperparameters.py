@@ -26,6 +26,8 @@ _FEW_FACTORS, _WIDENING = 16, 0.2
 _LEAST_NOISE = 1e-6
 #: Rprop's steps, in prior standard deviations: their number, first size, growth and shrinkage.
 _STEPS, _FIRST_STEP, _GROW, _SHRINK = 6, 0.4, 1.2, 0.5
+#: The steps from the result of a like fit.
+_FURTHER_STEPS = 3
 #: No parameter goes further than this many standard deviations from the prior's mean.
 _FURTHEST = 4.0
 
@@ -81,17 +83,19 @@ class Prior:
 
     def slope(self, deviations: Floats, rows: Ints, targets: Floats) -> Floats:
         """The gradient of the log likelihood (Rasmussen and Williams 2006, equation 5.9)."""
+        from scipy.linalg import blas, lapack
+
         at, columns = self.at(deviations), Columns(self.sizes, rows)
         varying = at.varying(rows, columns)
         inverse = at.inverse_factor(varying, self.trends(rows))
-        precision = inverse.T @ inverse
-        solved = precision @ targets
-        pulls = np.outer(solved, solved)
-        pulls -= precision
-        noise = (at.noise - _LEAST_NOISE) * pulls.trace() / 2
-        pulls *= varying
-        weights = -at.weights * columns.slopes(pulls)
-        logs = np.append(weights, (weights.sum(), pulls.sum() / 2, noise))
+        solved = inverse @ targets @ inverse
+        # The precision, less the outer product of `solved`: its lower triangle, made in place.
+        pushes = lapack.dlauum(inverse, lower=True, overwrite_c=True)[0]
+        pushes = blas.dsyr(-1.0, solved, a=pushes, lower=True, overwrite_a=True).T
+        noise = (_LEAST_NOISE - at.noise) * pushes.trace() / 2
+        pushes *= varying
+        weights = at.weights * columns.slopes(pushes)
+        logs = np.append(weights, (weights.sum(), pushes.trace() / 2 - pushes.sum(), noise))
         return np.asarray(logs * self._spreads)
 
     def fit(self, rows: Ints, targets: Floats, start: Floats | None = None) -> Floats:
@@ -102,7 +106,7 @@ class Prior:
         last = np.zeros(self._spreads.size)
         deviations = last if start is None else start
         steps = np.full(deviations.size, _FIRST_STEP)
-        for _ in range(_STEPS):
+        for _ in range(_STEPS if start is None else _FURTHER_STEPS):
             signs = np.sign((self.slope(deviations, rows, targets) - deviations).round(6))
             turned = signs * last < 0
             steps *= np.where(turned, _SHRINK, np.where(last, _GROW, 1))

@@ -4,12 +4,15 @@ import numpy as np
 
 from edatui.core.arrays import Ints
 from edatui.core.space.layout import Layout
+from edatui.jit.kernel import fast_kernel
 
 #: A factor of up to this many levels may move to any other. An ordered one with more takes
 #: steps of this many sizes each way, from one level to its whole range.
 _FEW_LEVELS, _STEP_SIZES = 16, 6
 #: Where a row has more changes of one factor than this, or of two, a sample of them is taken.
-_MOST_CHANGES, _MOST_PAIRS = 512, 192
+_MOST_CHANGES, _MOST_PAIRS = 400, 192
+#: Long rows cost more, so that sample has at most this many cells, but no fewer rows than this.
+_MOST_CELLS, _FEWEST_CHANGES = 2**16, 64
 
 
 class Moves:
@@ -37,6 +40,7 @@ class Moves:
             wanted = np.zeros(row.size, np.bool_)
             wanted[among] = True
             factors, levels = factors[kept := wanted[factors]], levels[kept]
+        most = min(most, max(_MOST_CELLS // row.size, _FEWEST_CHANGES))
         if len(factors) > most:
             kept = np.sort(rng.permutation(len(factors))[:most])
             factors, levels = factors[kept], levels[kept]
@@ -59,11 +63,9 @@ class Moves:
 
         Also gives the factors, in the order in which those neighbours first change them.
         """
-        changed = np.concatenate((ranked != row, np.ones((1, row.size), np.bool_)))
-        first = changed.argmax(axis=0)
-        levels = np.concatenate((ranked, row[None]))[first, np.arange(row.size)]
-        counts = 2 ** np.arange(1, len(ranked).bit_length())
-        leaps = np.where(first < counts[:, None], levels, row)
+        leaps = np.empty((max(len(ranked).bit_length() - 1, 0), row.size), np.int64)
+        first = np.full(row.size, len(ranked))
+        _combine(row, ranked, leaps, first)
         return self.valid(leaps, rng), first.argsort(kind="stable")
 
     def valid(self, rows: Ints, rng: np.random.Generator) -> Ints:
@@ -90,6 +92,16 @@ class Moves:
             inside = (first <= factors) & (factors < first + count)
             free &= ~inside | ((least <= size) & (size <= most))
         return factors[free], levels[free]
+
+
+@fast_kernel
+def _combine(row: Ints, ranked: Ints, leaps: Ints, first: Ints) -> None:
+    for place in range(len(ranked) - 1, -1, -1):
+        for i in range(len(row)):
+            first[i] = place if ranked[place, i] != row[i] else first[i]
+    for leap in range(len(leaps)):
+        for i in range(len(row)):
+            leaps[leap, i] = ranked[first[i], i] if first[i] < 2 << leap else row[i]
 
 
 def _swaps(row: Ints, first: int, count: int, rng: np.random.Generator) -> Ints:

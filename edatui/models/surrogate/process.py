@@ -42,7 +42,7 @@ class Process:
 
     def condition(self, targets: Floats) -> None:
         """Take a target for each row."""
-        self._targets, self._solved = targets, self.inverse @ targets @ self.inverse
+        self._targets, self._solved = targets, self.solve(targets)
 
     def expect(self, row: Ints) -> None:
         """Add a row whose target is what the process predicts: only the variances change."""
@@ -62,12 +62,21 @@ class Process:
 
     def predict(self, rows: Ints) -> tuple[Floats, Floats]:
         """The mean and the variance at each row, without the noise."""
+        return self.posterior(*self.covariances(rows), self._solved)
+
+    def posterior(
+        self, covariances: Floats, variances: Floats, solved: Floats
+    ) -> tuple[Floats, Floats]:
+        """The same for any sums of the function's values. It overwrites their `covariances`."""
         from scipy.linalg import blas
 
-        covariances, variances = self.covariances(rows)
-        means = covariances @ self._solved
+        means = covariances @ solved
         known = blas.dtrmm(1.0, self.inverse, covariances.T, lower=True, overwrite_b=True).T
         return means, np.maximum(variances - np.vecdot(known, known), _LEAST_VARIANCE)
+
+    def solve(self, targets: Floats) -> Floats:
+        """The targets, divided by the covariance matrix."""
+        return np.asarray(self.inverse @ targets @ self.inverse)
 
     def fitted(self) -> Floats:
         """The mean at each of its rows."""
