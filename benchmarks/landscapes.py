@@ -26,7 +26,7 @@ BUDGETS = (25, 50, 100, 200, 400, 1000)
 HELD_OUT = ("trpb", "cr9114_h3", "gpu_convolution", "suzuki")
 PLATE, PLATES = 96, 5
 #: Variables, choices, trials and seeds. Optuna is left out of the long runs, which have one seed.
-TIMED = ((25, 2, 170, 5), (25, 5, 170, 5), (500, 2, 500, 1), (500, 5, 500, 1), (25, 5, 5000, 1))
+TIMED = ((25, 2, 200, 5), (25, 5, 200, 5), (500, 2, 500, 1), (500, 5, 500, 1), (25, 5, 5000, 1))
 
 Config = dict[str, Any]
 Function = Callable[[Config], float]
@@ -194,7 +194,7 @@ def compare_ranks(tables: dict[str, Table], solvers: Sequence[str], runs: Runs) 
 
 
 def proposal_time(n: int, symbols: int, trials: int, solver: str, seed: int) -> float:
-    """CPU milliseconds between the last quarter of a run's calls, with fits and views included."""
+    """CPU milliseconds between the later half of a run's calls, with fits and views included."""
     task, times = nk(n, 1, symbols, np.random.default_rng([seed, 2])), []
 
     def pay(config: Config) -> float:
@@ -207,7 +207,7 @@ def proposal_time(n: int, symbols: int, trials: int, solver: str, seed: int) -> 
         run_optuna(solver, pay, task.space, trials, seed)
     else:
         edatui.maximize(pay, task.space, algorithm=solver, seed=seed, budget=trials)
-    return 1000 * float(np.diff(times)[1::2][-trials // 4 :].mean())
+    return 1000 * float(np.diff(times)[1::2][-trials // 2 :].mean())
 
 
 def print_proposal_times(solvers: Sequence[str]) -> None:

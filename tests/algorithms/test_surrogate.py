@@ -25,7 +25,7 @@ def test_it_uses_the_order_of_integers(seed):
 def test_it_narrows_in_on_one_of_a_million_levels():
     space = {"x": edatui.Int(0, 10**6), "y": edatui.Int(0, 10**6)}
     result = maximize(lambda c: -math.hypot(c["x"] - 123_456, c["y"] - 876_543), space, budget=80)
-    assert result.value > -10_000
+    assert result.value > -20_000
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -12,6 +12,7 @@ from edatui.core.door import FEASIBLE_FLOOR
 from edatui.core.search import Search
 from edatui.core.view import View
 from edatui.models.surrogate.beliefs import symbol_chances
+from edatui.models.surrogate.model import SurrogateModel
 from edatui.numerics.blas import one_blas_thread
 
 #: A sweep of single changes gains more for each call once the surrogate has had this share of one,
@@ -70,7 +71,7 @@ class SurrogateMethod(Method):
         #: Its proposals: so far, at the latest record, and at the end of a stretch under noise.
         self._proposed = self._record_at = self._stretch_end = 0
         self._best, self._seen = -np.inf, 0
-        self._opening, self._exhausted = True, False
+        self._opening, self._exhausted, self._cornered = True, False, False
         shared.chances_of_keeping = self._chances_of_keeping
 
     @classmethod
@@ -128,7 +129,7 @@ class SurrogateMethod(Method):
 
     def _may_propose(self) -> bool:
         most = MOST_PROPOSALS if self._suits else MOST_UNSUITED_PROPOSALS
-        return not self._exhausted and self._proposed < most
+        return not (self._exhausted or self._cornered) and self._proposed < most
 
     def _is_setting_records(self) -> bool:
         if not self._may_propose():
@@ -161,7 +162,10 @@ class SurrogateMethod(Method):
 
     def _propose(self, count: int) -> Strings:
         self._proposed += count
-        return self._surrogate.propose(self._trials, count, self.search.rng)
+        strings = self._surrogate.propose(self._trials, count, self.search.rng)
+        # Under a constraint that its moves cannot keep, it only draws strings, and at great cost.
+        self._cornered = not self._suits and self._trials.cache[SurrogateModel].cornered
+        return strings
 
     def _note_records(self) -> None:
         """A record of another method's gives it a new place to search, as one of its own does."""

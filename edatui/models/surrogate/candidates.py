@@ -13,7 +13,7 @@ Rating = Callable[[Ints], Floats]
 
 #: A climb takes at most this many rounds.
 _ROUNDS = 6
-#: The second start is given this many changes, which is all that a small space has.
+#: The second start is given this many changes.
 _OTHER_CHANGES = 24
 #: After the first round it changes only this many factors, those whose changes rated best.
 _PROMISING_FACTORS = 6

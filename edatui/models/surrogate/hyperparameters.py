@@ -26,8 +26,6 @@ _FEW_FACTORS, _WIDENING = 16, 0.2
 _LEAST_NOISE = 1e-6
 #: Rprop's steps, in prior standard deviations: their number, first size, growth and shrinkage.
 _STEPS, _FIRST_STEP, _GROW, _SHRINK = 6, 0.4, 1.2, 0.5
-#: The steps from the result of a like fit.
-_FURTHER_STEPS = 3
 #: No parameter goes further than this many standard deviations from the prior's mean.
 _FURTHEST = 4.0
 
@@ -106,7 +104,7 @@ class Prior:
         last = np.zeros(self._spreads.size)
         deviations = last if start is None else start
         steps = np.full(deviations.size, _FIRST_STEP)
-        for _ in range(_STEPS if start is None else _FURTHER_STEPS):
+        for _ in range(_STEPS):
             signs = np.sign((self.slope(deviations, rows, targets) - deviations).round(6))
             turned = signs * last < 0
             steps *= np.where(turned, _SHRINK, np.where(last, _GROW, 1))

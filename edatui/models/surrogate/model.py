@@ -26,6 +26,9 @@ _SHARED, _SLOPES = 2.0, 2.0
 _EXACT_BEST_SHARE, _NOISY_BEST_SHARE = 0.6, 0.1
 #: A climb starts from the best row, and from another in this top share.
 _START_SHARE = 0.15
+#: Steps on a wide scale start at this share of it, which falls by this power of the trials. Ranks
+#: magnify the gain of a tiny step, so the search would creep if it could take one early.
+_COARSE, _REFINING = 0.1, 2.5
 #: Variances are multiplied by this, since a process that is fitted to few rows is too sure.
 DOUBT = 2.2
 #: The process holds at most this many pending rows, which bounds the cost of a large batch.
@@ -47,6 +50,8 @@ class SurrogateModel:
         self._valued: Ints = np.zeros(0, np.int64)
         #: Whether there are enough trials, with different values, to follow the model.
         self.informed = False
+        #: Whether it has had to propose just any row, since it found none that it could rate.
+        self.cornered = False
         self._least_violation = np.inf
 
     def update(self, strings: Strings, scores: Floats) -> None:
@@ -58,6 +63,7 @@ class SurrogateModel:
         self.informed = len(scores) >= _DESIGN_ROWS and bool((values[1:] != values[:1]).any())
         if not self.informed:
             return
+        self._moves.finest = _COARSE * (len(scores) / _DESIGN_ROWS) ** -_REFINING
         with one_blas_thread():
             self.value.update(values, self.valued_levels)
             if failed.any():
@@ -100,6 +106,7 @@ class SurrogateModel:
                 else:
                     found = self._most_remote(candidates, taken)
                 if found is None:
+                    self.cornered |= self.informed
                     found = self._last_resort(candidates, taken, rng, violations is not None)
                 if found is None:
                     break
@@ -118,8 +125,9 @@ class SurrogateModel:
         rows = self.value.rows
         best = fitted[len(rows) :].max(initial=fitted[rows.searchsorted(ranked[0])])
         picks = ranked[[0, int(rng.random() * len(ranked) * _START_SHARE)]]
+        start, other = self.valued_levels(picks)
         rate = partial(self._log_worth, best)
-        found = candidates.climb(*self.valued_levels(picks), rate)
+        found = candidates.climb(start, other, rate)
         return candidates.sample(rate) if found is None else found
 
     def _log_worth(self, best: float, rows: Ints) -> Floats:

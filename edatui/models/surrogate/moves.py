@@ -25,6 +25,8 @@ class Moves:
         self._factors = np.repeat(np.arange(counts.size), counts)
         self._shifts = np.arange(counts.sum()) + 1 - np.repeat(counts.cumsum() - counts, counts)
         self._wide = np.repeat(np.flatnonzero(wide), 2 * _STEP_SIZES)
+        #: The least step on a wide scale, as a share of its range; it is never below one level.
+        self.finest = 0.0
         self._bounded = [s for s in layout.subsets if s.least > 0 or s.most < s.count]
 
     def neighbours(
@@ -81,7 +83,9 @@ class Moves:
         if (wide := self._wide).size:
             turn = np.arange(wide.size)
             powers = (turn // 2 % _STEP_SIZES - rng.random(wide.size)) / (_STEP_SIZES - 1)
-            steps = np.ceil(sizes[wide] ** powers).astype(np.int64) * (turn % 2 * 2 - 1)
+            least = np.maximum(sizes[wide] * self.finest, 1)
+            steps = np.ceil(least * (sizes[wide] / least) ** powers).astype(np.int64)
+            steps *= turn % 2 * 2 - 1
             levels = np.append(levels, (row[wide] + steps).clip(0, sizes[wide] - 1))
             factors = np.append(factors, wide)
         if not (self._layout.conditions or self._bounded):

@@ -10,7 +10,7 @@ from edatui.models.surrogate.process import Process
 from edatui.models.surrogate.warp import log_scores, normal_scores, plain_scores, usual_scores
 
 #: The parameters are fitted again when the rows have grown by this share, or by this many.
-_REFIT_SHARE, _REFIT_ROWS = 0.35, 100
+_REFIT_SHARE, _REFIT_ROWS = 0.45, 100
 #: A fit keeps at most this many rows, since its cost is cubic and a prediction's quadratic.
 _WORKING_ROWS = 300
 #: A warp other than the usual one needs this many rows and at most this disorder. It is then the
