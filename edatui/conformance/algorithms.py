@@ -18,6 +18,8 @@ from edatui.problems.trap import Trap
 
 _BITS = (2,) * 24
 _MIXED = (3, 1, 2, 7, 2, 5, 1, 4, 2, 20, 3, 2)
+#: An algorithm that reads the trials works and shows a view for each one, so its runs are shorter.
+_MOST_TRIALS = 251
 
 
 class _Landscape:
@@ -54,12 +56,16 @@ def _run(algorithm: Algorithm, objective: Objective, budget: int, every_view: bo
         raise CheckFailed(f"{where}, {fault}") from fault.__cause__
 
 
+def _long(algorithm: Algorithm, budget: int) -> int:
+    return min(budget, _MOST_TRIALS) if algorithm.reads_trials else budget
+
+
 def _global_randomness() -> bytes:
     return pickle.dumps((random.getstate(), np.random.get_state()))
 
 
 def exact_budgets(algorithm: Algorithm) -> None:
-    for budget in (1, 7, 99, 1001):
+    for budget in (1, 7, 99, _long(algorithm, 1001)):
         landscape = _Landscape(_BITS)
         result = landscape.search(algorithm, budget, every_view=False)
         calls = len(landscape.values)
@@ -75,7 +81,7 @@ def same_seed_same_run(algorithm: Algorithm) -> None:
     before = _global_randomness()
     first, second, watched = (_Landscape(_BITS) for _ in range(3))
     for landscape in (first, second, watched):
-        landscape.search(algorithm, 1000, every_view=landscape is watched)
+        landscape.search(algorithm, _long(algorithm, 1000), every_view=landscape is watched)
     advice = "draw only from search.rng, and keep nothing between runs"
     require(first.strings == second.strings, f"one seed gave two different runs: {advice}")
     require(_global_randomness() == before, f"it uses a global random generator: {advice}")
@@ -90,7 +96,8 @@ def minimising_mirrors_maximising(algorithm: Algorithm) -> None:
 
 
 def valid_strings_and_views(algorithm: Algorithm) -> None:
-    _run(algorithm, Trap(n=40, k=4, shuffle=True).objective(), 4000, every_view=True)
+    trap = Trap(n=40, k=4, shuffle=True).objective()
+    _run(algorithm, trap, _long(algorithm, 4000), every_view=True)
 
 
 def tiny_sizes(algorithm: Algorithm) -> None:
@@ -102,7 +109,7 @@ def mixed_alphabets(algorithm: Algorithm) -> None:
     if algorithm.bits_only:
         raise Undecided("it is for bits only")
     try:
-        _Landscape(_MIXED).search(algorithm, 1000)
+        _Landscape(_MIXED).search(algorithm, _long(algorithm, 1000))
     except CheckFailed as fault:
         advice = "follow search.alphabet, or declare bits_only = True"
         raise CheckFailed(f"{fault} (on the alphabet {_MIXED}: {advice})") from fault.__cause__

@@ -81,9 +81,11 @@ def test_it_tries_all_that_is_allowed_once_and_ends(batch):
 
 def test_it_learns_where_trials_fail():
     # Seven random strings in eight fail, and the values draw the search towards them.
-    f = Logged(lambda x: math.nan if x[:3].any() else float(x.sum()))
-    assert maximize(f, 20, budget=100).value == 17
-    assert np.isnan(f.values[30:]).mean() < 0.6
+    weights = np.arange(20, 40) * (-1) ** np.arange(20)
+    f = Logged(lambda x: math.nan if (x[:3] != [0, 1, 0]).any() else float(x @ weights))
+    for seed in range(5):
+        assert maximize(f, 20, seed, budget=100, target=248 - 21).stop == "target"
+    assert np.isnan(f.values).mean() < 0.6
 
 
 def test_it_sees_through_noise():
@@ -116,9 +118,11 @@ def test_a_batch_is_spread_and_yet_good():
 def test_it_shows_the_pairs_that_interact_and_no_others(seed):
     weights = np.random.default_rng([seed, 2]).normal(size=20)
     assert not maximize(lambda x: x @ weights, 20, seed, budget=150).groups
-    paired = maximize(lambda x: x @ weights + 4 * (x[2] == x[9]), 20, seed, budget=150)
+    # A pair shows only once all four of its settings have been tried.
+    first = np.random.default_rng([seed, 3]).integers(0, 2, (20, 20))
+    paired = maximize(lambda x: x @ weights + 4 * (x[2] == x[9]), 20, initial=first, budget=150)
     assert paired.groups == [[2, 9]]
-    chain = maximize(lambda x: (x[1:] != x[:-1]).sum(), 20, seed, budget=300)
+    chain = maximize(lambda x: (x[1:] != x[:-1]).sum(), 20, seed, budget=200)
     assert chain.groups and all(right - left == 1 for left, right in chain.groups)
 
 
