@@ -87,11 +87,7 @@ class FirstClimb:
             if not due.size:
                 return
             due = due[np.argsort(self._losses[due], kind="stable")]
-            gains = self._gains
-            for part in np.split(due, [int(tuning.RETRIED_FIRST * variable.size) + 1]):
-                yield from self._sweep(part, tuning.LATER_CAUTION)
-                if self._gains > gains:
-                    break
+            yield from self._sweep(due, tuning.LATER_CAUTION)
 
     def _first_sweep(self, order: Ints) -> Iterator[None]:
         """Where its first tries change nothing, it takes the other positions for the same."""
@@ -195,7 +191,8 @@ class FirstClimb:
                 more = search.rng.geometric(1 / tuning.WIDENED_BY) if widened else 0
                 positions = np.append(loose, np.argsort(-reached)[:more])
                 row[positions] = drawn[positions]
-            taken, scores = self._take_best(rows)
+            # A tie could trade a part that matters for another, and leave the losses wrong.
+            taken, scores = self._take_best(rows, ties=not widened)
             yield
             failures = failures + 1 if scores[0] <= VALUELESS else 0
             if taken < 0 and not widened and not 0 < failures < tuning.BLAMED_FAILURES:
@@ -223,11 +220,11 @@ class FirstClimb:
                 return
         self._losses[suspects], reached[suspects] = self.score - score, score
 
-    def _take_best(self, rows: Strings) -> tuple[int, list[float]]:
+    def _take_best(self, rows: Strings, ties: bool = True) -> tuple[int, list[float]]:
         """Move to the last of the best rows, unless it is worse. Gives it, or -1, and scores."""
         scores = self._search.evaluate(rows).tolist()
         score, row = max(zip(scores, itertools.count()))
-        if score < self.score:
+        if score < self.score or (score == self.score and not ties):
             return -1, scores
         self._move(rows[row], score)
         return row, scores

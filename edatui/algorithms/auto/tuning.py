@@ -23,8 +23,6 @@ FIRST_CAUTION, LATER_CAUTION = 16, 3
 LARGEST_CLIMB_BATCH = 32
 #: Tries for each worker in a batch. Joining its gains takes one more round, which this dilutes.
 TRIES_PER_WORKER = 3
-#: After a gain, it retries this share of the positions, the cheapest, before the others.
-RETRIED_FIRST = 1 / 4
 #: Equal strings are taken for this many sweeps, or a climb over plateaus would go on for long.
 DRIFTING_SWEEPS = 2.5
 #: With no more positions than this, single changes cover the space about as fast as any move.

@@ -54,3 +54,12 @@ def test_chance_failures_do_not_stall_the_climb_on_a_plateau():
         for share in (0, 0.05)
     )
     assert failing < 1.5 * clean
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_climb_alone_completes_every_block_of_a_royal_road(seed):
+    def whole_blocks(x):
+        return x.reshape(-1, 5).all(axis=1).sum()
+
+    result = edatui.maximize(whole_blocks, 80, algorithm="auto:methods=climb", seed=seed, target=16)
+    assert result.stop == "target"
