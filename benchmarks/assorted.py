@@ -166,6 +166,7 @@ def long_clauses(rng: np.random.Generator) -> edatui.Objective:
 
 ASSORTED: dict[str, Maker] = {
     "dense-qubo-70": qubo(70, 1.0),
+    "qubo-50": qubo(50, 0.3),
     "sparse-qubo-150": qubo(150, 0.05),
     "independent-set-120": independent_set,
     "labs-27": lambda rng: edatui.Objective(autocorrelation, 27),

@@ -37,6 +37,9 @@ _HOPELESS_SHARE, _LARGE_TERM_SHARES, _SMALL_TERM_SHARES = 0.03, (0.1, 0.5), (0.1
 #: It is early while the others may yet solve an easy problem: for this many evaluations for each
 #: pair or for each literal, and for this many for each literal where terms are large.
 _EARLY_PER_PAIR, _EARLY_PER_LITERAL, _EARLY_FOR_LARGE = 1.8, 64, 400
+#: Terms of up to this many literals are short. A model of only those will be finished, at a few
+#: evaluations for each, so it waits for only this part of the time, and then has this share.
+_SHORT_ORDER, _SHORT_TERM_WAIT, _SHORT_TERM_SHARE = 4, 0.4, 6.0
 #: A settled model is checked with one evaluation in this many, and one more for each check passed.
 _CHECKED_EVERY = 8
 
@@ -104,6 +107,7 @@ class TermMethod(Method):
         modeller, literals = self._modeller, self._literals
         # The surrogate's trials must not shorten the time that P3 gets for an easy problem.
         evaluations = self.search.evaluations - self.shared.surrogate_spent
+        early = max(_EARLY_PER_PAIR * self._pairs, _EARLY_PER_LITERAL * literals)
         if self._unsuited:
             return 0.0
         if modeller:
@@ -117,7 +121,8 @@ class TermMethod(Method):
                 return _HOPELESS_SHARE
             if orders[_LARGE_ORDER:].sum() > _MANY_LARGE * literals:
                 return _LARGE_TERM_SHARES[evaluations >= _EARLY_FOR_LARGE * literals]
-        early = max(_EARLY_PER_PAIR * self._pairs, _EARLY_PER_LITERAL * literals)
+            if evaluations >= _SHORT_TERM_WAIT * early and not orders[_SHORT_ORDER + 1 :].any():
+                return _SHORT_TERM_SHARE
         return _SMALL_TERM_SHARES[evaluations >= early]
 
     def advance(self) -> None:
