@@ -9,12 +9,14 @@ from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS
 from edatui.core.arrays import Bools, Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.link import LARGEST_SCORE, NO_LINK, linked_all
-from edatui.models.terms.link_fit import fit_link
+from edatui.models.terms.link_fit import fit_link, unexplained_share
 
 #: Scores are trusted to this share of their size, unless they show that they are coarser.
 _PRECISION = 5e-14
 #: Pairs of literals that tell how dense the interactions are, to within about a tenth.
 _SAMPLED_PAIRS = 24
+#: To show a link, so many of them must be of literals that both have an effect.
+_FEWEST_TELLING = 16
 #: Where this share of pairs interact, the model is not sparse.
 DENSE = 0.25
 #: A miss below this share of a literal's effect is rounding, if this share of the pairs have one.
@@ -27,8 +29,9 @@ _FIRST_REPEATS, _FIRST_SINGLES = 6, 12
 _LITERALS_A_REPEAT, _FEWEST_REPEATS, _MOST_REPEATS = 4, 16, 64
 #: With noise above this share of a literal's mean effect, a test of one probe misses most terms.
 LOUDEST_NOISE = 0.07
-#: A link is sought if curvature leaves less than this share of the pairs' misses unexplained.
-_UNEXPLAINED = 0.25
+#: A link is sought if this share of the pairs miss, as all would, and a curve leaves less than
+#: this share of their misses unexplained.
+_CURVED_SHARE, _UNEXPLAINED = 0.8, 0.2
 #: A pair's miss of less than this share of a literal's effect may be the rounding of doubles.
 _LEAST_CURVATURE = 1e-9
 #: A link is fitted to the effects of so many literals at so many rungs. There must be several rungs
@@ -85,13 +88,20 @@ class Calibration:
         quadruples = self._sample_pairs(_SAMPLED_PAIRS)
         yield
         doubts_rounding = self._measure_rounding(quadruples)
-        if doubts_rounding or (DENSE <= self.density < 2 * DENSE and not self.has_ties):
+        if doubts_rounding or self._doubts_density(quadruples):
             quadruples = self._sample_pairs(2 * _SAMPLED_PAIRS)
             self._measure_rounding(quadruples)
         self._refuse_loud_noise(self.effect)
         self.raw_density = self.density
         if not self.noise and _is_curved(quadruples):
             yield from self._find_link(quadruples)
+
+    def _doubts_density(self, quadruples: Floats) -> bool:
+        """Whether so few pairs may seem dense by chance, or are too few to show a link."""
+        telling = _are_telling(quadruples).sum()
+        if self.density * len(quadruples) > _CURVED_SHARE * telling:
+            return bool(telling < _FEWEST_TELLING)
+        return DENSE <= self.density < 2 * DENSE and not self.has_ties
 
     def _sample_pairs(self, count: int) -> Floats:
         """Measure more pairs. Gives, for all so far, the scores with neither, either and both."""
@@ -209,13 +219,14 @@ def _are_telling(quadruples: Floats) -> Bools:
 
 
 def _is_curved(quadruples: Floats) -> bool:
-    """Whether most pairs miss, and by what one curvature would give: a multiple of both effects."""
+    """Whether most pairs miss, and by about what a function of their sum would give."""
     quadruples = quadruples[_are_telling(quadruples)]
-    if not len(quadruples):
-        return False
     effects, misses = quadruples[:, 1:3] - quadruples[:, :1], _misses(quadruples)
-    curvatures = misses / effects[:, 0] * (np.abs(effects).mean() / effects[:, 1])
+    shares = misses / effects[:, 0]
+    if (np.abs(shares) > _LEAST_CURVATURE).sum() <= _CURVED_SHARE * shares.size:
+        return False
+    # A gentle curve gives a multiple of both effects. Only a fit can tell a sharp one.
+    curvatures = shares * (np.abs(effects).mean() / effects[:, 1])
     typical = np.median(curvatures)
-    return bool(
-        _LEAST_CURVATURE < abs(typical) > np.median(np.abs(curvatures - typical)) / _UNEXPLAINED
-    )
+    is_gentle = np.median(np.abs(curvatures - typical)) < _UNEXPLAINED * abs(typical)
+    return bool(is_gentle) or unexplained_share(quadruples) < _UNEXPLAINED

@@ -55,18 +55,36 @@ class Fit(NamedTuple):
 
 def fit_link(quadruples: Floats) -> Fit:
     """The best link for rows of four scores. In each, the change must have an effect."""
-    rising = np.diff(quadruples.reshape(-1, 2, 2))[..., 0] > 0
-    quadruples = np.unique(quadruples[rising[:, 0] == rising[:, 1]], axis=0)
-    if len(quadruples) < _BLOCK:
-        return Fit(NO_LINK, math.inf)
-    fits = []
+    quadruples = _possible(quadruples)
     with np.errstate(all="ignore"):
-        for shape, start in _starts(quadruples):
-            fits.append(_fit_coordinate(quadruples, shape, np.array(start)))
-            if fits[-1].error < _EXACT:
-                return fits[-1]
-        fits.sort(key=lambda fit: fit.error)
-        return min((_refined(quadruples, fit) for fit in fits[:_REFINED]), key=lambda f: f.error)
+        best = sorted(_coordinates(quadruples), key=lambda fit: fit.error)[:_REFINED]
+        if best and best[0].error < _EXACT:
+            return best[0]
+        refined = (_refined(quadruples, fit) for fit in best)
+        return min(refined, key=lambda fit: fit.error, default=Fit(NO_LINK, math.inf))
+
+
+def unexplained_share(quadruples: Floats) -> float:
+    """The share of the equations' errors that the best coordinate leaves, with no series."""
+    quadruples = _possible(quadruples)
+    if len(quadruples) < _BLOCK or (raw := _worst_error(_errors(quadruples))) < _EXACT:
+        return 1.0
+    with np.errstate(all="ignore"):
+        return min(fit.error for fit in _coordinates(quadruples)) / raw
+
+
+def _possible(quadruples: Floats) -> Floats:
+    """Those that a rising link could meet, once each, in the order of their scores."""
+    rises = quadruples[:, 1::2] > quadruples[:, ::2]
+    return np.unique(quadruples[rises[:, 0] == rises[:, 1]], axis=0)
+
+
+def _coordinates(quadruples: Floats) -> Iterator[Fit]:
+    """A fit from each start, until one is exact."""
+    for shape, start in _starts(quadruples) if len(quadruples) >= _BLOCK else ():
+        yield (fit := _fit_coordinate(quadruples, shape, np.array(start)))
+        if fit.error < _EXACT:
+            return
 
 
 def _starts(quadruples: Floats) -> Iterator[tuple[Shape, tuple[float, ...]]]:
