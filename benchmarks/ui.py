@@ -120,7 +120,7 @@ def write_hour(folder: Path) -> Path:
             best = float(np.log(count))
             scalars = {"evaluations": count, "seconds": count / 2e6, "best": best, "mean": best - 1}
             frames.add(dataclasses.replace(next(real), **scalars), is_best=False)
-            frames.charge(0, count / 2e6)
+            frames.charge(0, 0, count / 2e6)
             curve.append((count, best))
     ending = {"evaluations": count, "seconds": 3600.0, "best_frame": None}
     progress = short.progress.model_copy(update=ending)

@@ -18,6 +18,8 @@ from .core.errors import EdatuiWarning as EdatuiWarning
 from .core.errors import InputError as InputError
 from .core.errors import ObjectiveError as ObjectiveError
 from .core.errors import PluginError as PluginError
+from .core.explanation import Explanation as Explanation
+from .core.explanation import Table as Table
 from .core.hooks import hookimpl as hookimpl
 from .core.objective import Objective as Objective
 from .core.result import Result as Result

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from edatui.algorithms.initial import table_toward, take_initial
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
 from edatui.algorithms.proposals import new_strings, scores_of, search_over
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
-from edatui.core.door import evaluate_rows, stopped
+from edatui.core.door import FEASIBLE_FLOOR, evaluate_rows, stopped
+from edatui.core.explanation import Explanation, Table
+from edatui.core.picture import SAMPLE_COLUMNS
 from edatui.core.search import Search
 from edatui.core.trials import Trials
 from edatui.core.view import View
@@ -53,6 +56,18 @@ def probabilities(vector: Vector) -> Floats:
     return table.T
 
 
+def _explain(vector: Vector, size: int) -> Explanation:
+    """The pair that the vector has made, and is about to learn from."""
+    order = np.argsort(-vector.pair_scores, kind="stable")
+    pair, scores = vector.pair[order, :SAMPLE_COLUMNS], vector.pair_scores[order]
+    columns = {"step": np.full(2, 1 / size)}
+    if scores[1] >= FEASIBLE_FLOOR and np.isfinite(scores[0]):
+        columns["score"] = scores
+    note = f"Where the two differ, the vector moves toward the winner by 1/N = 1/{size:,}."
+    positions = np.arange(pair.shape[1])
+    return Explanation([Table("Two strings compete", positions, pair, columns, "contest", note)])
+
+
 class CompactGa(PopulationAlgorithm):
     """Moves one probability vector toward the winner of two strings, by 1/population."""
 
@@ -73,7 +88,10 @@ class CompactGa(PopulationAlgorithm):
 
         def view() -> View:
             won = np.arange(2) == vector.pair_scores.argmax()
-            return View(probabilities(vector), population=vector.pair, selected=won)
+            explain = partial(_explain, vector, size)
+            return View(
+                probabilities(vector), population=vector.pair, selected=won, explain=explain
+            )
 
         first = Marginals(table).sample(2, search) if len(given) else search.random_strings(2)
         vector.pair[:], vector.pair_scores[:] = first, search.evaluate(first)

@@ -1,10 +1,13 @@
 """The extended compact genetic algorithm (Harik, 1999)."""
 
+from functools import partial
+
 from edatui.algorithms.eda import Eda
 from edatui.core.arrays import Ints
 from edatui.models.base import Selected
+from edatui.models.merges import merge_table
 from edatui.models.network import Network, network_bytes
-from edatui.models.structures import groups_by_label, partition_model
+from edatui.models.structures import PartitionModel, groups_by_label
 from edatui.numerics.partition import shortest_partition
 from edatui.selection.tournament import Tournament
 
@@ -19,9 +22,11 @@ class Ecga(Eda):
     def fit(self, selected: Selected) -> Network:
         search, copies = selected.search, selected.copies()
         found = shortest_partition(selected.strings, copies, search.alphabet, search.door)
-        return partition_model(
+        bits = found.model_bits + found.data_bits
+        return PartitionModel(
             groups_by_label(found.labels),
             selected,
+            partial(merge_table, found.merges, selected.strings, copies, search.alphabet, bits),
             facts={"description_length": {"model": found.model_bits, "data": found.data_bits}},
         )
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
@@ -16,6 +17,7 @@ from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.component import Selection
 from edatui.core.door import FEASIBLE_FLOOR
 from edatui.core.errors import PluginError
+from edatui.core.explanation import LEFT_OUT, Explanation, remark
 from edatui.core.search import Search
 from edatui.core.trials import Trials
 from edatui.core.view import View
@@ -80,14 +82,17 @@ class Eda(PopulationAlgorithm):
         made, scores, weights = first
         strings = made
         model = self.first_model(search, strings[:given][weights[:given] > 0])
+        step = _Step(model, _explain_start, made, strings, weights)
         while True:
-            yield Generation(scores, partial(_view, model, made, strings, weights))
+            yield Generation(scores, step.view)
             selected = Selected(strings, weights, search, model)
             if self.has_converged(selected):
                 return
             model = self.fit(selected)
             if search.stopped:
                 return
+            # The engine still holds that step, and should not hold a third population with it.
+            step.explain = lambda: LEFT_OUT
             made = _sample(model, size, search)
             if search.stopped:
                 return
@@ -95,6 +100,7 @@ class Eda(PopulationAlgorithm):
                 # The survivors' scores may be luck, or from before the level moved.
                 noisy, select = True, self._selector(search, size)
             strings, scores, weights = select((made, search.evaluate(made)))
+            step = _Step(model, _explainer(model, selected), made, strings, weights)
 
     def propose(self, trials: Trials, count: int, rng: np.random.Generator) -> Strings:
         """New strings from the model of the best trials, selected as from an archive."""
@@ -105,9 +111,11 @@ class Eda(PopulationAlgorithm):
         size = self.population or max(_FEWEST_SELECTED, int(len(trials) * _ASKED_SHARE))
         strings, _, weights = Archive(search, size, len(scores)).select((trials.strings, scores))
         previous = self.first_model(search, strings[weights > 0])
-        model = self.fit(Selected(strings, weights, search, previous))
+        selected = Selected(strings, weights, search, previous)
+        model = self.fit(selected)
         made = new_strings(trials, count, rng, lambda wanted: _sample(model, wanted, search))
-        trials.cache[Eda] = partial(_view, model, made if len(made) else strings, strings, weights)
+        shown = made if len(made) else strings
+        trials.cache[Eda] = _Step(model, _explainer(model, selected), shown, strings, weights).view
         return made
 
     def view(self, trials: Trials) -> View:
@@ -143,9 +151,31 @@ def _sample(model: Model, size: int, search: Search) -> Strings:
     return strings
 
 
-def _view(model: Model, made: Strings, strings: Strings, weights: Floats) -> View:
-    view = model.view(made)
-    if isinstance(view, View):
-        view.population, view.selected = strings, weights
+def _explain_start() -> Explanation:
+    return remark("No model has been fitted yet", "These are the first strings of a population.")
+
+
+def _explainer(model: Model, selected: Selected) -> Callable[[], Explanation] | None:
+    explain = getattr(model, "explain", None)
+    return explain and partial(explain, selected)
+
+
+@dataclass
+class _Step:
+    """A model, the strings that it made, and the selection that followed."""
+
+    model: Model
+    explain: Callable[[], Explanation] | None
+    made: Strings
+    strings: Strings
+    weights: Floats
+
+    def view(self) -> View:
+        view = self.model.view(self.made)
+        if not isinstance(view, View):
+            raise PluginError(
+                f"a model's `view` must give an edatui.View, not {type(view).__name__}"
+            )
+        view.population, view.selected = self.strings, self.weights
+        view.explain = view.explain or self.explain
         return view
-    raise PluginError(f"a model's `view` must give an edatui.View, not {type(view).__name__}")

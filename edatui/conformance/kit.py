@@ -41,7 +41,7 @@ def checks_of(
     try:
         with warnings.catch_warnings(action="ignore"):
             registry = Registry(sources=[s for s in others if s.name not in names] + own)
-            own_panels = [] if names == {BUILT_IN} else registry.panels()
+            own_panels = registry.panels(built_in=names == {BUILT_IN})
     except InputError as clash:
         return [Check(str(plugin), "loads", partial(require, False, str(clash)))]
     offered = [

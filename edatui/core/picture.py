@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints
+from edatui.core.explanation import Explanation, bounded, non_number_in
 from edatui.core.objective import Groups
 from edatui.core.tree import leaf_order, prominent_clusters
 from edatui.core.view import View
@@ -41,6 +42,7 @@ class Picture:
     restarts: int = 0
     facts: Mapping[str, Any] = field(default_factory=dict)
     arrays: Mapping[str, Array] = field(default_factory=dict)
+    explanation: Explanation | None = None
 
     @property
     def groups(self) -> list[list[int]]:
@@ -57,6 +59,7 @@ class Picture:
             "probabilities need a row for each position and a column for each symbol",
         )
         sums = table @ np.ones(table.shape[1])
+        _require_numbers(sums, "probabilities")
         _require(
             table.min() >= 0 and abs(sums - 1).max() < 1e-3,
             "each row of probabilities must sum to 1",
@@ -98,6 +101,8 @@ class Picture:
                 self.selected is None or self.selected.shape == self.sample.shape[:1],
                 "selected needs one weight for each row",
             )
+        if self.explanation:
+            self.explanation.check(alphabet)
 
 
 def _require(condition: object, message: str) -> None:
@@ -105,8 +110,14 @@ def _require(condition: object, message: str) -> None:
         raise ValueError(message)
 
 
+def _require_numbers(array: Array, name: str) -> None:
+    if flaw := non_number_in(array):
+        raise ValueError(f"there is {flaw} in {name}")
+
+
 def _check_tree(tree: Floats, n: int) -> None:
-    _require(tree.shape == (n - 1, 3) and np.isfinite(tree).all(), "tree needs n - 1 merges")
+    _require(tree.shape == (n - 1, 3), "tree needs n - 1 merges")
+    _require_numbers(tree, "tree")
     children = tree[:, :2].astype(np.int64)
     earlier = (children >= 0) & (children < n + np.arange(n - 1)[:, None])
     _require(
@@ -159,9 +170,15 @@ def take_picture(view: object, alphabet: Ints, whole: bool) -> Picture:
         if view.selected is not None:
             _require(len(view.selected) == size, "selected needs one weight for each row")
             fields["selected"] = np.asarray(view.selected)[rows] > 0
-    fields["facts"] = json.loads(json.dumps(dict(view.facts or {}), default=plain, allow_nan=False))
+    fields["facts"] = json.loads(
+        json.dumps(dict(view.facts or {}), default=plain),
+        parse_constant=lambda text: _require_numbers(np.array(float(text)), "facts"),
+    )
     fields["arrays"] = {str(name): np.array(a) for name, a in (view.arrays or {}).items()}
     _require(all(a.dtype.kind in "biuf" for a in fields["arrays"].values()), "arrays hold numbers")
+    if view.explain is not None:
+        _require(callable(view.explain), "explain must be a function that gives an Explanation")
+        fields["explanation"] = bounded(view.explain())
     picture = Picture(**fields)
     picture.check(alphabet)
     if view.dependency is None:
@@ -185,10 +202,8 @@ def _dependency_fields(source: Array | Callable[[Ints], Array], picture: Picture
         shown = np.array(list(dict.fromkeys(listed))[:MATRIX_SIDE])
     _require(callable(source) or np.shape(source) == (n, n), "dependency must be an n x n matrix")
     matrix = np.abs(source(shown) if callable(source) else source[np.ix_(shown, shown)])
-    _require(
-        matrix.shape == shown.shape * 2 and np.isfinite(matrix).all(),
-        "dependency must be a square matrix of numbers",
-    )
+    _require(matrix.shape == shown.shape * 2, "dependency must be a square matrix")
+    _require_numbers(matrix, "dependency")
     np.fill_diagonal(matrix, 0)
     levels = np.rint(matrix * (255 / (float(matrix.max()) or 1.0))).astype(np.uint8)
     return {"dependency": levels, "dependency_positions": shown}

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from edatui.core.arrays import Array, Ints
+from edatui.core.explanation import Explanation
 from edatui.core.objective import Groups
 
 
@@ -35,6 +36,8 @@ class View:
     #: A few words on what the search is doing, or which of its populations this is.
     phase: str = ""
     restarts: int = 0
+    #: Gives the numbers for the Model panel. It is called only for a frame that will keep them.
+    explain: Callable[[], Explanation] | None = None
     #: Anything else, as JSON values and as numeric arrays; panels find them by name.
     facts: Mapping[str, Any] | None = None
     arrays: Mapping[str, Array] | None = None

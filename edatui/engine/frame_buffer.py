@@ -16,6 +16,8 @@ _WATCHED_FACTOR = 8
 _WIDEST_GAP = 1.08
 #: Those frames keep their detail for longer than the ones between them are taken at all.
 _NEEDED_FACTOR = 3
+#: Explaining models has an allowance of its own, so that it never takes a frame's place.
+_FREE_EXPLAINING_SECONDS, _EXPLAINING_SHARE = 0.01, 0.008
 
 
 class FrameBuffer:
@@ -25,7 +27,7 @@ class FrameBuffer:
         """New frames come past the count `after`, and replace a `last` one that lies there."""
         self._after = self._kept_at = after
         self._generosity = _WATCHED_FACTOR if watched else 1
-        self._spent = self._last_seconds = 0.0
+        self._spent = self._explaining = self._last_seconds = 0.0
         self._lock = threading.Lock()
         self._new: dict[int, Frame] = {}
         self._dropped: list[int] = []
@@ -48,8 +50,14 @@ class FrameBuffer:
     def needs(self, evaluations: int) -> bool:
         return evaluations > self._kept_at * _WIDEST_GAP and self.is_new(evaluations)
 
-    def charge(self, cost: float, seconds: float) -> None:
-        self._spent += cost
+    def affords_explaining(self, seconds: float) -> bool:
+        allowance = _FREE_EXPLAINING_SECONDS + _EXPLAINING_SHARE * seconds
+        return self._explaining <= self._generosity * allowance
+
+    def charge(self, cost: float, explaining: float, seconds: float) -> None:
+        """For a frame: its whole cost, and the part of that which explained the model."""
+        self._spent += cost - explaining
+        self._explaining += explaining
         self._last_seconds = seconds
 
     def add(self, frame: Frame, is_best: bool) -> None:

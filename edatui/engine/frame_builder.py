@@ -2,10 +2,13 @@
 
 import dataclasses
 import time
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from edatui.core.algorithm import Step
+from edatui.core.explanation import LEFT_OUT, Explanation
 from edatui.core.picture import Picture, take_picture
 from edatui.core.view import View
 from edatui.engine.clock import Clock
@@ -25,6 +28,7 @@ class FrameBuilder:
         self._steps = 0
         self._best_mark = totals.best_mark()
         self._last_step: Step = None
+        self._explaining = 0.0
         #: The frames of the step in which the best string was found, and of the latest one.
         self.best: Frame | None = None
         self.last: Frame | None = None
@@ -44,7 +48,7 @@ class FrameBuilder:
             needed = detailed or buffer.needs(count)
         if is_best or needed or (final and self._needs_last):
             self._best_mark = mark
-            self._build(step, is_best and totals.holds_best(), detailed)
+            self._build(step, is_best and totals.holds_best(), detailed, final)
         totals.evaluator.door["samples"] = 0
 
     def see_end(self) -> None:
@@ -61,10 +65,15 @@ class FrameBuilder:
         """Let go of the last step, which may hold all of the algorithm's state."""
         self._last_step = None
 
-    def _build(self, step: Step, is_best: bool, detailed: bool) -> None:
+    def _build(self, step: Step, is_best: bool, detailed: bool, final: bool) -> None:
         started, worked = self._clock.seconds, time.thread_time()
         view = step() if callable(step) else step
+        self._explaining = 0.0
         try:
+            if isinstance(view, View) and callable(view.explain):
+                view = dataclasses.replace(
+                    view, explain=partial(self._explain, view.explain, final)
+                )
             if isinstance(view, View) and not detailed:
                 view = dataclasses.replace(view, dependency=None)
             picture = take_picture(view, self._alphabet, whole=self._buffer is not None)
@@ -78,7 +87,18 @@ class FrameBuilder:
             self._buffer.add(frame, is_best)
             # The clock leaves out compiling, and the thread's time leaves out waiting.
             cost = min(self._clock.seconds - started, time.thread_time() - worked)
-            self._buffer.charge(cost, started)
+            self._buffer.charge(cost, min(self._explaining, cost), started)
+
+    def _explain(self, explain: Callable[[], Explanation], final: bool) -> Explanation:
+        buffer = self._buffer
+        if not (buffer and buffer.is_new(self._totals.counted)):
+            return LEFT_OUT
+        if not (final or buffer.affords_explaining(self._clock.seconds)):
+            return LEFT_OUT
+        worked = time.thread_time()
+        explanation = explain()
+        self._explaining = time.thread_time() - worked
+        return explanation
 
     def _frame(self, picture: Picture) -> Frame:
         totals = self._totals

@@ -13,7 +13,10 @@ from edatui.numerics.universal import universal_sample
 
 
 class Model(Protocol):
-    """A distribution over strings."""
+    """A distribution over strings.
+
+    It may also have `explain(selected)`, which gives an `Explanation` of its fit to `selected`.
+    """
 
     def sample(self, count: int, search: Search) -> Strings:
         """`count` strings, one to a row, drawn with `search.rng`."""

@@ -5,9 +5,13 @@ import numpy as np
 from edatui.core.arrays import Array, Floats, Record, Strings
 from edatui.core.door import stopped
 from edatui.core.errors import PluginError
+from edatui.core.explanation import MOST_ROWS, Explanation, Table
 from edatui.core.search import Search
 from edatui.core.view import View
 from edatui.jit.kernel import fast_kernel
+from edatui.models.base import Selected
+from edatui.models.divergence import explain_fit, mean_bits
+from edatui.models.leaves import MOST_EXPLAINED
 from edatui.numerics.dice import new_dice
 from edatui.numerics.draws import fill_draws, room_for_draws, thresholds_of
 
@@ -30,6 +34,21 @@ class Marginals:
 
     def view(self, strings: Strings) -> View:
         return View(self.table)
+
+    def explain(self, selected: Selected) -> Explanation:
+        p, q = selected.marginals(), self.table
+        shown = selected.search.alphabet[: min(MOST_EXPLAINED, MOST_ROWS // q.shape[1])]
+        positions, symbols = np.nonzero(np.arange(q.shape[1]) < shown[:, None])
+        columns = {"selected p": p[positions, symbols], "model q": q[positions, symbols]}
+        note = "The model draws each position on its own, so it loses what p has in combinations."
+        table = Table("On its own", positions[:, None], symbols[:, None], columns, "shares", note)
+        return explain_fit(
+            [table], selected.strings, selected.weights, mean_bits(p, q), self.chances
+        )
+
+    def chances(self, strings: Strings) -> Floats:
+        """The probability of each string."""
+        return np.asarray(self.table[np.arange(len(self.table)), strings].prod(axis=1))
 
 
 @fast_kernel

@@ -6,10 +6,13 @@ import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import stopped
+from edatui.core.explanation import Explanation, Table
 from edatui.core.search import Search
 from edatui.core.view import View
 from edatui.jit.kernel import fast_kernel
 from edatui.models.base import Selected
+from edatui.models.divergence import explain_fit, mean_bits
+from edatui.models.leaves import MOST_EXPLAINED, Leaves, conditional_table, leaves_of
 from edatui.numerics.dice import new_dice
 from edatui.numerics.draws import fill_draws, room_for_draws, thresholds_of
 from edatui.numerics.forest import Forest, as_columns, as_rows, find_leaves
@@ -55,6 +58,31 @@ class Network:
         # Exact marginals of a general network are intractable, so its sample stands for them.
         sampled = weighted_frequencies(strings, np.ones(len(strings)), self.table.shape[1])
         return View(sampled, source="population", **self.shown)
+
+    def explain(self, selected: Selected) -> Explanation:
+        counted = self.table[len(self._marginals) :]
+        bits = mean_bits(counted, counted / counted.sum(axis=1, keepdims=True))
+        tables = self.tables(selected.search.alphabet)
+        return explain_fit(tables, selected.strings, selected.weights, bits, self.chances)
+
+    def tables(self, alphabet: Ints) -> list[Table]:
+        roots = np.arange(min(alphabet.size, MOST_EXPLAINED))
+        return [conditional_table(*self._weighed_leaves(roots, alphabet), alphabet)]
+
+    def _weighed_leaves(self, roots: Ints, alphabet: Ints) -> tuple[Leaves, Floats]:
+        leaves = leaves_of(self.forest, roots, alphabet)
+        rows = self.rows[leaves.nodes]
+        return Leaves(*(part[rows > 0] for part in leaves)), self.table[rows[rows > 0]]
+
+    def chances(self, strings: Strings) -> Floats:
+        """The probability of each string."""
+        forest, positions = self.forest, np.arange(strings.shape[1])
+        padded, each = np.pad(strings, ((0, 0), (0, 1))), np.arange(len(strings))[:, None]
+        nodes = np.broadcast_to(positions, strings.shape)
+        for _ in range(forest.depths.max()):
+            nodes = forest.branches[nodes] + padded[each, forest.tests[nodes]]
+        weights = self.table[np.where(self.rows[nodes], self.rows[nodes], positions)]
+        return np.asarray((weights[each, positions, strings] / weights.sum(axis=2)).prod(axis=1))
 
 
 def network_bytes(alphabet: Ints, size: int, contexts: float) -> float:

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from edatui.core.arrays import Floats, Ints, Strings
+from edatui.core.explanation import Table
 from edatui.models.base import Selected
+from edatui.models.leaves import MOST_EXPLAINED, joint_table
 from edatui.models.network import Network
 from edatui.numerics.entropy import dependency_among
 from edatui.numerics.forest import full_forest
@@ -39,14 +41,33 @@ def graph_model(order: Ints, edges: Ints, selected: Selected) -> Network:
     )
 
 
-def partition_model(groups: list[list[int]], selected: Selected, **shown: Any) -> Network:
-    """A joint table for each group: by the chain rule, each member given those before it."""
-    order = np.array([position for group in groups for position in group])
-    pairs = [(p, child) for group in groups for i, child in enumerate(group) for p in group[:i]]
-    forest = full_forest(order, np.array(pairs, np.int64).reshape(-1, 2), selected.search.alphabet)
-    return Network(
-        forest, selected, True, groups=groups, dependency=dependency_of(selected), **shown
-    )
+class PartitionModel(Network):
+    """A joint table for each group: by the chain rule, each member given those before it.
+
+    `reasons` gives a table on why the groups are these.
+    """
+
+    def __init__(
+        self,
+        groups: list[list[int]],
+        selected: Selected,
+        reasons: Callable[[], Table] | None = None,
+        **shown: Any,
+    ) -> None:
+        order = np.array([position for group in groups for position in group])
+        pairs = [(p, child) for group in groups for i, child in enumerate(group) for p in group[:i]]
+        edges = np.array(pairs, np.int64).reshape(-1, 2)
+        forest, dependency = (
+            full_forest(order, edges, selected.search.alphabet),
+            dependency_of(selected),
+        )
+        super().__init__(forest, selected, True, groups=groups, dependency=dependency, **shown)
+        self._reasons = reasons
+
+    def tables(self, alphabet: Ints) -> list[Table]:
+        lasts = np.array([group[-1] for group in self.shown["groups"][:MOST_EXPLAINED]])
+        joint = joint_table(*self._weighed_leaves(lasts, alphabet), self._marginals)
+        return [joint, self._reasons()] if self._reasons else [joint]
 
 
 def groups_by_label(labels: Ints) -> list[list[int]]:

@@ -20,6 +20,9 @@ class Partition(NamedTuple):
     labels: Ints
     model_bits: float
     data_bits: float
+    #: In order, each merge that was made, and the best that a group weighed if it refused them all.
+    #: A row holds the group that stays, the other, the bits saved, and 1 if the merge was made.
+    merges: Floats
 
 
 class _Groups(NamedTuple):
@@ -51,9 +54,13 @@ def shortest_partition(strings: Strings, copies: Ints, alphabet: Ints, door: Rec
     _weigh_pairs(door, groups, planes, terms, price, scratch, np.empty(n))
     # No merge can pay for a larger table than this.
     table = np.zeros(4 * planes.rows + 4, np.uint32)
-    _merge_greedily(door, groups, copies.astype(np.uint32), terms, price, table)
+    log = np.zeros((2 * n, 4))
+    count = _merge_greedily(door, groups, copies.astype(np.uint32), terms, price, table, log)
+    log[:, 2] *= planes.rows
     model_bits = cell_bits * float((groups.cells - 1).sum())
-    return Partition(groups.labels, model_bits, planes.rows * float(groups.entropy.sum()))
+    return Partition(
+        groups.labels, model_bits, planes.rows * float(groups.entropy.sum()), log[:count]
+    )
 
 
 @inline_kernel
@@ -62,10 +69,11 @@ def _cost(groups: _Groups, a: int, b: int, price: float) -> float:
 
 
 @inline_kernel
-def _consider(groups: _Groups, a: int, b: int, joint: float, price: float) -> None:
+def _consider(groups: _Groups, a: int, b: int, joint: float, price: float) -> float:
     saving = groups.entropy[a] + groups.entropy[b] - joint - _cost(groups, a, b, price)
     if saving > groups.savings[a] and groups.cells[a] > 1 and groups.cells[b] > 1:
         groups.savings[a], groups.partners[a], groups.partner_cells[a] = saving, b, groups.cells[b]
+    return float(saving)
 
 
 @fast_kernel
@@ -114,18 +122,36 @@ def _merge(groups: _Groups, a: int, b: int, price: float) -> None:
 
 @fast_kernel
 def _merge_greedily(
-    door: Record, groups: _Groups, copies: Array, terms: Floats, price: float, table: Array
-) -> None:
-    entropy, savings = groups.entropy, groups.savings
+    door: Record,
+    groups: _Groups,
+    copies: Array,
+    terms: Floats,
+    price: float,
+    table: Array,
+    log: Floats,
+) -> int:
+    """Gives the number of rows that it has written to `log`."""
+    entropy, savings, count = groups.entropy, groups.savings, 0
     while not stopped(door):
         a = largest(savings)
         if savings[a] <= 0:
-            return
-        if groups.cells[groups.partners[a]] == groups.partner_cells[a]:
+            break
+        merged = groups.cells[groups.partners[a]] == groups.partner_cells[a]
+        if merged:
+            log[count, 0], log[count, 1] = a, groups.partners[a]
+            log[count, 2], log[count, 3] = savings[a], 1
+            count += 1
             _merge(groups, a, groups.partners[a], price)
-        savings[a] = 0.0
+        savings[a], nearest, best = 0.0, -1, -np.inf
         for b in range(savings.size):
             # Two groups share at most the lesser of their entropies.
             at_most = min(entropy[a], entropy[b]) - _cost(groups, a, b, price)
             if b != a and at_most > savings[a]:
-                _consider(groups, a, b, _joint_entropy(groups, a, b, copies, terms, table), price)
+                joint = _joint_entropy(groups, a, b, copies, terms, table)
+                saving = _consider(groups, a, b, joint, price)
+                if saving > best:
+                    nearest, best = b, saving
+        if merged and nearest >= 0 and best <= 0:
+            log[count, 0], log[count, 1], log[count, 2] = a, nearest, best
+            count += 1
+    return count

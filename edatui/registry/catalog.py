@@ -137,9 +137,11 @@ class Registry:
         message = f"the plugin {source} was left out: {self.broken[source]}"
         warnings.warn(message, EdatuiWarning, stacklevel=2)
 
-    def panels(self) -> list[type]:
+    def panels(self, built_in: bool = True) -> list[type]:
         found: list[type] = []
         for source, manager in self._managers:
+            if source == BUILT_IN and not built_in:
+                continue
             try:
                 found += [panel for offered in manager.hook.edatui_panels() for panel in offered]
             except Exception as error:

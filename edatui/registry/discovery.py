@@ -45,7 +45,7 @@ def discover(paths: Iterable[Path]) -> list[Source]:
 
 
 def built_in() -> list[Source]:
-    packages = ("edatui.algorithms", "edatui.problems", "edatui.selection")
+    packages = ("edatui.algorithms", "edatui.problems", "edatui.selection", "edatui.ui.panels")
     return [Source(BUILT_IN, partial(importlib.import_module, name)) for name in packages]
 
 

@@ -15,6 +15,7 @@ from edatui.core.picture import Picture, unflatten
 from edatui.core.result import Stop
 from edatui.core.space.space import Space
 from edatui.session.codec import narrowed, pack, unpack
+from edatui.session.explanations import explanation_fields, explanation_from
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Seconds = Annotated[float, Field(ge=0, lt=1e12)]
@@ -277,10 +278,11 @@ def pack_frame(frame: Frame, exact: bool) -> bytes:
     fields = {f.name: getattr(picture, f.name) for f in dataclasses.fields(picture)}
     fields |= {name: narrowed(fields[name]) for name in _POSITIONS if fields[name] is not None}
     fields |= {_EXTRA + name: array for name, array in fields.pop("arrays").items()}
+    explanation = explanation_fields(fields.pop("explanation"))
     if not exact:
         fields["probabilities"] = picture.probabilities.astype(np.float16)
         fields["tree"] = None if picture.tree is None else picture.tree.astype(np.float32)
-    return pack(fields | {"string": frame.string})
+    return pack(fields | explanation | {"string": frame.string})
 
 
 def unpack_frame(row: Any, blob: bytes, alphabet: Ints) -> Frame:
@@ -291,7 +293,8 @@ def unpack_frame(row: Any, blob: bytes, alphabet: Ints) -> Frame:
         for k, v in fields.items()
         if k.startswith(_EXTRA)
     }
-    picture = Picture(**arrays, **dict(_Captions.model_validate(fields)), arrays=extra)
+    captions = dict(_Captions.model_validate(fields))
+    picture = Picture(**arrays, **captions, arrays=extra, explanation=explanation_from(fields))
     picture.check(alphabet)
     if fields["probabilities"].dtype == np.float16:
         np.divide(table := picture.probabilities, table.sum(1, keepdims=True), out=table)
