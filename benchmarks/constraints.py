@@ -78,7 +78,7 @@ def main() -> None:
     parser.add_argument("--algorithm", default="auto")
     parser.add_argument("--seeds", type=int, default=11, help="each makes another instance")
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--budget", type=int, default=10_000)
+    parser.add_argument("--budget", type=int, default=3000)
     given = parser.parse_args()
     if unknown := set(given.names) - set(TASKS):
         parser.error(f"there is no task {min(unknown)!r}")

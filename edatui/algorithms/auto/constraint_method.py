@@ -29,7 +29,8 @@ CONSTRAINT_WORK_AFTER_RECORD = 3.0
 #: Each evaluation of the run adds this much, about the time that the other methods take for it: a
 #: trial, and one of a compiled objective.
 CONSTRAINT_TRIAL_WORK, CONSTRAINT_COMPILED_WORK = 300, 5
-#: Models are left out above this many single changes, for time: with trials, and without.
+#: Models are left out above this many single changes, for time; the regression above the second
+#: number, where the objective is compiled.
 FEASIBLE_MOST_CHANGES, FEASIBLE_MOST_COMPILED_CHANGES = 1200, 512
 #: A model's evaluations for each of annealing's once it no longer leads, if they are trials.
 FEASIBLE_MODEL_SHARE = 4
@@ -69,6 +70,10 @@ class ConstraintMethod(Method):
     def structure(self) -> Structure | None:
         return self._model.structure() if self._model else None
 
+    @property
+    def _explains(self) -> bool:
+        return bool(self._model and self._model.exact)
+
     def _may_work(self) -> bool:
         search, moves = self.search, self._moves
         pair_work = BUDGET_PAIR_WORK if moves.budget else CONSTRAINT_PAIR_WORK
@@ -95,9 +100,9 @@ class ConstraintMethod(Method):
         annealing = self._anneal()
         yield from self._use_models(annealing)
         self._leads_from = np.inf
-        self._share = CONSTRAINT_IDLE_SHARE if self.shared.explained else CONSTRAINT_TIGHT_SHARE
+        self._share = CONSTRAINT_IDLE_SHARE if self._explains else CONSTRAINT_TIGHT_SHARE
         yield
-        while self._model and self._model.exact and self._model.search_on():
+        while self._model and self._explains and self._model.search_on():
             self.phase = _SEARCHING
             yield
         yield from annealing
@@ -113,7 +118,7 @@ class ConstraintMethod(Method):
                 moves.budget = None
             elif moves.sweep <= FEASIBLE_MOST_CHANGES:
                 yield from self._use_model(BudgetTerms(moves, budget, scores), annealing)
-        if moves.sweep <= most and not self.shared.explained:
+        if moves.sweep <= most and not self._explains:
             # Loading scipy takes longer than many a run.
             from edatui.algorithms.auto.feasible_model import FeasibleModel
 
@@ -143,6 +148,7 @@ class ConstraintMethod(Method):
         self._modelling = False
 
     def _take_round(self, model: SearchedModel) -> Iterator[None]:
+        """Its work is not counted, as it has paid in evaluations."""
         self.phase, work = "modelling within the constraint", self._moves.work
         at_record, was_exact = self._work_at_record, model.exact
         yield from model.round()

@@ -30,7 +30,7 @@ from edatui.numerics.dice import new_dice
 
 #: A call of a constraint in Python is worth this much work.
 PYTHON_CALL_WORK = 100.0
-#: The work of one turn, a few hundredths of a second, after which the run can pause or show a view.
+#: The work of one turn, a few hundredths of a second, after which another method may have one.
 WALK_TURN_WORK = 200_000
 #: A cycle has this many temperatures. The first one lasts this many sweeps, and each is this much
 #: longer than the last, since the length that a problem needs is unknown.
@@ -151,9 +151,8 @@ class Walk:
         """Ever longer cycles on a model, and between them short ones from new starts."""
         for sweeps in cycles():
             yield from self.cool(sweeps)
-            for _ in range(
-                int(sweeps / (RELAXED_EVERY_IN_BUDGET if self._budget else RELAXED_EVERY))
-            ):
+            every = RELAXED_EVERY_IN_BUDGET if self._budget else RELAXED_EVERY
+            for _ in range(int(sweeps / every)):
                 start = self.string.copy()
                 yield from self._relax()
                 if self.violation:
@@ -200,11 +199,8 @@ class Walk:
                 scores = search.evaluate(strings)
                 lost = score - scores[(scores >= FEASIBLE_FLOOR) & (scores < score)]
                 losses, best = np.append(losses, lost)[-WALK_KEPT_LOSSES:], scores.argmax()
-                self.string = start
-                if (
-                    score - scores[best]
-                    <= temperature_for(losses, passing) * search.rng.exponential()
-                ):
+                self.string, temperature = start, temperature_for(losses, passing)
+                if score - scores[best] <= temperature * search.rng.exponential():
                     self.string, score = strings[best], scores[best]
                 yield strings[best], float(scores[best])
 
