@@ -5,7 +5,7 @@ a linear programme solves them, whatever form the violation has.
 """
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+from scipy import linalg, optimize
 
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.numerics.blas import one_blas_thread
@@ -30,10 +30,8 @@ def best_within_equations(gains: Floats, alphabet: Ints, strings: Strings) -> St
     if equations.size > _MOST_COEFFICIENTS:
         return None
     costs = (gains[positions, 0] - gains[positions, symbols]) / (np.abs(gains).max() or 1)
-    one_each = sparse.coo_array((np.ones(positions.size), (positions, np.arange(positions.size))))
-    found = optimize.linprog(
-        costs, one_each, np.ones(one_each.shape[0]), equations, equations @ centre
-    )
+    one_each, ones = positions == np.arange(alphabet.size)[:, None], np.ones(alphabet.size)
+    found = optimize.linprog(costs, one_each, ones, equations, equations @ centre)
     if not found.success or np.abs(found.x - found.x.round()).max() > _WHOLE:
         return None
     return np.bincount(positions, symbols * found.x.round(), alphabet.size).astype(np.int8)

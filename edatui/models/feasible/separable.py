@@ -22,7 +22,7 @@ def best_by_parts(graph: FactorGraph, budget: Budget) -> Strings | None:
     if (sizes := np.bincount(labels, np.log2(graph.alphabet))).max() > np.log2(_MOST_PATTERNS):
         return None
     parts = [np.flatnonzero(labels == label) for label in range(count)]
-    patterns = [np.indices(graph.alphabet[part]).reshape(part.size, -1) for part in parts]
+    patterns = [np.indices([*graph.alphabet[part]]).reshape(part.size, -1) for part in parts]
     gains, costs = np.zeros((2, count, round(2 ** sizes.max())))
     for label, (part, pattern) in enumerate(zip(parts, patterns, strict=True)):
         costs[label, : pattern.shape[1]] = budget.costs[part[:, None], pattern].sum(axis=0)
