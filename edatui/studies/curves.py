@@ -12,8 +12,8 @@ class Curve(NamedTuple):
     xs: list[int]
     ys: list[float]
     fit: Growth | None
-    #: The places on the x axis where too many runs failed for there to be a point.
-    unsolved: list[int]
+    #: For each place on the x axis where not all went well, how many runs were solved.
+    solved: dict[int, str]
 
 
 class Chart(NamedTuple):
@@ -29,8 +29,24 @@ class Chart(NamedTuple):
         return QUANTITIES[self.quantity]
 
     @property
+    def places(self) -> list[int]:
+        return sorted({x for curve in self.curves for x in [*curve.xs, *curve.solved]})
+
+    @property
+    def footnote(self) -> str:
+        starred = any("*" in text for curve in self.curves for text in curve.solved.values())
+        return "* no population solved every seed" * starred
+
+    @property
     def logarithmic(self) -> bool:
         return self.quantity in ("median_evaluations", "population")
+
+
+def _falls_short(cell: Summary, quantity: str) -> bool:
+    if cell.bisection == "failed":
+        return bool(cell.runs)
+    aimed = cell.target is not None and cell.bisection != "searching"
+    return aimed and quantity == "median_evaluations" and cell.solved < cell.runs
 
 
 def charts(result: StudyResult, problem: str) -> list[Chart]:
@@ -55,12 +71,12 @@ def charts(result: StudyResult, problem: str) -> list[Chart]:
         for algorithm, own in series.items():
             shown = [cell for cell in own if cell[axis] and figure(cell, quantity) is not None]
             xs, ys = [cell[axis] for cell in shown], [cell[quantity] for cell in shown]
-            tried = [
-                c for c in own if c.runs and c.target is not None and c[axis] and c not in shown
-            ]
-            unsolved = [c[axis] for c in tried if c.bisection or quantity == "median_evaluations"]
+            counted = [cell for cell in own if cell[axis] and _falls_short(cell, quantity)]
+            solved = {
+                c[axis]: f"{c.solved}/{c.runs}" + "*" * (c.bisection == "failed") for c in counted
+            }
             fit = fits.get((algorithm, quantity))
-            curves.append(Curve(algorithm, shown, xs, ys, fit, unsolved))
+            curves.append(Curve(algorithm, shown, xs, ys, fit, solved))
         if any(curve.xs for curve in curves):
             made.append(Chart(problem, quantity, axis, curves))
     return made

@@ -13,7 +13,7 @@ from typing import Any
 from edatui.studies.design import Design
 from edatui.studies.runs import Outcome
 from edatui.studies.schedule import Bisection, CellSchedule
-from edatui.studies.statistics import holm, power_law, quantile, rank_test
+from edatui.studies.statistics import FEWEST_FITTED, growth_laws, holm, quantile, rank_test
 
 #: A rank test below this names the better algorithm.
 SIGNIFICANCE = 0.05
@@ -61,11 +61,22 @@ class Growth(_Row):
     quantity: str
     factor: float
     exponent: float
-    low: float | None
-    high: float | None
+    low: float
+    high: float
+    #: Likewise base_factor * base**n, but only where that fits clearly better.
+    base_factor: float | None = None
+    base: float | None = None
+    base_low: float | None = None
+    base_high: float | None = None
     #: The sizes in the fit, and those left out because they have no figure.
     sizes: list[int]
     unsolved_sizes: list[int]
+
+    def at(self, n: float) -> float:
+        """By the better of the two laws."""
+        if self.base and self.base_factor:
+            return self.base_factor * math.pow(self.base, n)
+        return self.factor * math.pow(n, self.exponent)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,12 +177,12 @@ def figure(cell: Summary, quantity: str) -> float | None:
 def _fits(problem: str, algorithm: str, cells: list[Summary]) -> Iterator[Growth]:
     for quantity in ("population", "median_evaluations"):
         points = {cell.n: y for cell in cells if (y := figure(cell, quantity))}
-        if len(points) >= 2:
+        if len(points) >= FEWEST_FITTED:
             yield Growth(
                 problem=problem,
                 algorithm=algorithm,
                 quantity=quantity,
-                **power_law(list(points), list(points.values()))._asdict(),
+                **growth_laws(list(points), list(points.values())),
                 sizes=list(points),
                 unsolved_sizes=[cell.n for cell in cells if cell.runs and cell.n not in points],
             )

@@ -5,8 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
+#: Any law passes through two points.
+FEWEST_FITTED = 3
+#: The exponential must leave less than this share of the power law's squared residuals, or a
+#: little noise would decide between them.
+_CLEARLY_CLOSER = 0.5
 
 
 def quantile(values: Sequence[float], share: float) -> float | None:
@@ -18,26 +24,42 @@ def quantile(values: Sequence[float], share: float) -> float | None:
     return low + (high - low) * (at % 1) if math.isfinite(low) and math.isfinite(high) else None
 
 
-class PowerLaw(NamedTuple):
-    """y = factor * x**exponent. Two points leave no interval."""
+class Line(NamedTuple):
+    """log y = intercept + slope * x, with the slope's interval and the sum of squared residuals."""
 
-    factor: float
-    exponent: float
-    low: float | None
-    high: float | None
+    intercept: float
+    slope: float
+    low: float
+    high: float
+    squares: float
 
 
-def power_law(xs: Sequence[float], ys: Sequence[float]) -> PowerLaw:
-    """Least squares on the logarithms, with Student's interval for the slope."""
+def log_line(xs: ArrayLike, ys: Sequence[float]) -> Line:
+    """Least squares, with Student's interval. It needs three points."""
     from scipy.special import stdtrit
 
-    x, y = np.log(xs), np.log(ys)
+    x, y = np.asarray(xs, float), np.log(ys)
     slope, intercept = map(float, np.polyfit(x, y, 1))
-    if len(x) < 3:
-        return PowerLaw(math.exp(intercept), slope, None, None)
-    variance = np.sum((y - intercept - slope * x) ** 2) / (len(x) - 2) / (len(x) * x.var())
+    squares = float(np.sum((y - intercept - slope * x) ** 2))
+    variance = squares / (len(x) - 2) / (len(x) * x.var())
     margin = float(stdtrit(len(x) - 2, (1 + CONFIDENCE) / 2) * np.sqrt(variance))
-    return PowerLaw(math.exp(intercept), slope, slope - margin, slope + margin)
+    return Line(intercept, slope, slope - margin, slope + margin, squares)
+
+
+def growth_laws(sizes: Sequence[int], ys: Sequence[float]) -> dict[str, float]:
+    """The power law, and the exponential if that is clearly the better fit."""
+    power, exponential = log_line(np.log(sizes), ys), log_line(sizes, ys)
+    laws: dict[str, float] = {
+        "factor": math.exp(power.intercept),
+        "exponent": power.slope,
+        "low": power.low,
+        "high": power.high,
+    }
+    # A constant cost beside a slow growth also bends the curve upward.
+    if power.slope > 1 and exponential.squares < _CLEARLY_CLOSER * power.squares:
+        names = "base_factor", "base", "base_low", "base_high"
+        laws |= {name: math.exp(log) for name, log in zip(names, exponential[:4], strict=True)}
+    return laws
 
 
 def rank_test(

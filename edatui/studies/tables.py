@@ -73,22 +73,27 @@ def cell_table(result: StudyResult) -> Table:
     return Table(header, [[row[name] for name in header] for row in rows], 2)
 
 
-def exponent(fit: Growth) -> str:
-    interval = "" if fit.low is None else f" ({fit.low:.2f}..{fit.high:.2f})"
-    return f"n^{fit.exponent:.2f}{interval}"
+def law(fit: Growth, with_interval: bool = True) -> str:
+    """The better of the two."""
+    if fit.base:
+        digits = max(1 - math.floor(math.log10(abs(fit.base - 1) or 1) + 0.01), 2)
+        text, ends = f"{fit.base:.{digits}f}^n", (fit.base_low, fit.base_high)
+    else:
+        digits, text, ends = 2, f"n^{fit.exponent:.2f}", (fit.low, fit.high)
+    return text + f" ({ends[0]:.{digits}f}..{ends[1]:.{digits}f})" * with_interval
 
 
 def growth_table(result: StudyResult) -> Table:
     def sizes(fit: Growth) -> str:
         span, unsolved = f"{fit.sizes[0]} to {fit.sizes[-1]}", map(str, fit.unsolved_sizes)
-        return f"{span}; unsolved at {', '.join(unsolved)}" if fit.unsolved_sizes else span
+        return f"{span}; no figure at {', '.join(unsolved)}" if fit.unsolved_sizes else span
 
     rows = [
         [
             printable(f.problem),
             printable(f.algorithm),
             QUANTITIES[f.quantity],
-            exponent(f),
+            law(f) + f", closer than n^{f.exponent:.2f}" * bool(f.base),
             sizes(f),
         ]
         for f in result.growth

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from edatui.studies.bisection import smallest_solving
-from edatui.studies.statistics import holm, power_law, quantile, rank_test
+from edatui.studies.statistics import growth_laws, holm, quantile, rank_test
 
 
 def bisect(solves, smallest, largest):
@@ -43,11 +43,18 @@ def test_a_quantile_that_rests_on_a_failed_run_is_unknown():
 
 def test_the_power_law_is_scipys_regression_on_logarithms():
     xs, ys = [20, 40, 80, 160, 320], [410, 1500, 7000, 24_000, 110_000]
-    fit, line = power_law(xs, ys), stats.linregress(np.log(xs), np.log(ys))
+    fit, line = growth_laws(xs, ys), stats.linregress(np.log(xs), np.log(ys))
     margin = stats.t.ppf(0.975, 3) * line.stderr
     expected = (math.exp(line.intercept), line.slope, line.slope - margin, line.slope + margin)
-    assert fit == pytest.approx(expected)
-    assert power_law([10, 100], [3, 3000]) == (pytest.approx(0.003), pytest.approx(3), None, None)
+    assert tuple(fit.values()) == pytest.approx(expected)
+
+
+def test_an_exponential_is_offered_only_where_it_is_the_better_fit():
+    sizes = [10, 20, 30, 40]
+    fit = growth_laws(sizes, [7 * 1.2**n for n in sizes])
+    assert (fit["base_factor"], fit["base"]) == pytest.approx((7, 1.2))
+    assert "base" not in growth_laws(sizes, [n**3 for n in sizes])
+    assert "base" not in growth_laws(sizes, [1000 + n for n in sizes])
 
 
 def test_the_rank_test_on_a_clean_sweep():

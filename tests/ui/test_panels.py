@@ -174,8 +174,8 @@ def test_drawings_are_labelled():
     assert all(word in drawn(Probabilities, recorded()) for word in ("pos", "evals"))
     order = [str(position) for part in PARTS for position in part]
     lines = drawn(Linkage, recorded("tree", view={"facts": {}}), (50, 16)).splitlines()
-    assert "distance" in lines[2] and sorted(lines[-2].split()) == sorted(order)
-    assert drawn(Linkage, recorded("network")).splitlines()[-2].split() == order
+    assert "distance" in lines[2] and sorted(lines[-1].split()) == sorted(order)
+    assert drawn(Linkage, recorded("network")).splitlines()[-1].split() == order
     text = drawn(Linkage, recorded("partition"), (48, 22), linkage_view=1)
     assert [line.split()[0] for line in text.splitlines()[2:14]] == order and "dependency" in text
 

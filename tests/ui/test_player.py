@@ -178,7 +178,7 @@ def test_v_shows_another_view_or_says_that_there_is_none():
     screen = screen_after(viewer(recorded("tree")), "1", "v", "v")
     assert titles_in(screen) == ["Linkage"] and "v view 2 of" in screen
     screen = screen_after(viewer(recorded("none")), "v")
-    assert "no other view" in screen and "v view" not in screen
+    assert "linkage has no other" in screen and "v view" not in screen
 
 
 def test_a_lone_plugin_panel_takes_the_next_number():

@@ -35,7 +35,8 @@ def test_the_table_and_plots_fill_in_and_a_run_opens_in_the_player(size):
             await pilot.pause(0.3)
             cell = screen.study.report().cells[0]
             assert screen.table.get_cell("0", "population").plain == str(cell.population)
-            assert all("umda n^" in str(plot.canvas) for plot in screen.plots)
+            # Two sizes are too few for a fit.
+            assert all("umda" in str(p.canvas) and "^" not in str(p.canvas) for p in screen.plots)
             await pilot.press("enter", "down", "enter")
             await until(pilot, lambda: isinstance(app.screen, Player) and screen.opened.result)
             key, outcome = screen.study.schedules[0].measured[1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edatui.studies.curves import Chart, Curve
-from edatui.studies.tables import exponent
+from edatui.studies.tables import law
 from edatui.ui.canvas import Canvas
 from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.figures import brief
@@ -49,35 +49,35 @@ def draw_chart(canvas: Canvas, chart: Chart) -> None:
     canvas = canvas.part(0, _draw_legend(canvas, chart))
     if canvas.height < 4 or canvas.width < 20:
         return
-    across = _Places.of([x for curve in chart.curves for x in curve.xs + curve.unsolved])
+    across = _Places.of(chart.places)
     heights = np.array([y for curve in chart.curves for y in curve.ys], float)
     up = (
         Axis.around(heights, np.log10, 1) if chart.logarithmic else Axis.around(heights, np.asarray)
     )
-    failures = any(curve.unsolved for curve in chart.curves) and canvas.height > 4
-    area, left = draw_axes(canvas.part(0, failures), across, up, chart.x_label)
+    failed = [index for index, curve in enumerate(chart.curves) if curve.solved]
+    failed = failed[: min(canvas.height // 3, canvas.height - 4)]
+    area, left = draw_axes(canvas.part(0, len(failed)), across, up, chart.x_label)
+    for y, index in enumerate(failed):
+        line, free = canvas.part(left, y, height=1), 0
+        for x, text in chart.curves[index].solved.items():
+            middle = round(across.share(x) * (area.width - 1))
+            if (start := min(max(middle - len(text) // 2, 0), area.width - len(text))) >= free:
+                free = line.text(start, 0, text, canvas.palette.hue(index)) + 1
     for index, curve in enumerate(chart.curves):
         if curve.xs:
             spots = np.linspace(0, 1, 2 * area.width)
-            line = np.interp(spots, across.share(curve.xs), up.share(curve.ys), np.nan, np.nan)
-            area.dots(line_dots(line, 4 * area.height), canvas.palette.hue(index))
-    crosses: dict[int, int] = {}
+            shares = np.interp(spots, across.share(curve.xs), up.share(curve.ys), np.nan, np.nan)
+            area.dots(line_dots(shares, 4 * area.height), canvas.palette.hue(index))
     for index, curve in enumerate(chart.curves):
         hue, marker = canvas.palette.hue(index), MARKERS[index % len(MARKERS)]
         for x, y in zip(curve.xs, curve.ys, strict=True):
             row = int(dot_rows(up.share(y), 4 * area.height)) // 4
             area.text(round(across.share(x) * (area.width - 1)), row, marker, hue)
-        for x in curve.unsolved * failures:
-            beside = crosses[x] = crosses.get(x, -1) + 1
-            column = round(across.share(x) * (area.width - 1))
-            canvas.text(left + column + (-beside if column else beside), 0, "✕", hue)
 
 
 def _legend_text(index: int, curve: Curve, roomy: bool) -> str:
     text = f"{MARKERS[index % len(MARKERS)]} {curve.algorithm}"
-    if curve.fit:
-        return f"{text} {exponent(curve.fit) if roomy else exponent(curve.fit).split()[0]}"
-    return text
+    return f"{text} {law(curve.fit, roomy)}" if curve.fit else text
 
 
 def _draw_legend(canvas: Canvas, chart: Chart) -> int:
@@ -86,10 +86,10 @@ def _draw_legend(canvas: Canvas, chart: Chart) -> int:
     items = [
         (_legend_text(index, curve, roomy), palette.hue(index))
         for index, curve in enumerate(chart.curves)
-        if curve.xs or curve.unsolved
+        if curve.xs or curve.solved
     ]
-    if any(curve.unsolved for curve in chart.curves):
-        items.append(("✕ unsolved", palette.muted))
+    if any(curve.solved for curve in chart.curves):
+        items += [(note, palette.muted) for note in ("top: runs solved", chart.footnote) if note]
     x, y = 1, 0
     for text, colour in items:
         if x > 1 and x + len(text) > canvas.width:

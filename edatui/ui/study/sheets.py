@@ -32,7 +32,7 @@ class Statistics(Sheet):
         result = self._result
         one_problem = len({cell.problem for cell in result.cells}) == 1
         tables = {
-            "A fit needs figures at two sizes.": growth_table(result),
+            "A fit needs figures at three sizes.": growth_table(result),
             "A rank test needs runs of two algorithms.": comparison_table(result),
         }
         with self.page("Growth and rank tests"):
