@@ -66,7 +66,8 @@ def _limits(header: "Header", result: "Result", optimum: float | None) -> dict[s
         patience *= 2
     else:
         return {}
-    target = None if header.target == optimum else header.target
+    own = "none" if header.target is None else header.target
+    target = None if header.target == optimum else own
     return {"budget": budget, "patience": patience, "time": header.time, "target": target}
 
 

@@ -76,7 +76,11 @@ class Options:
     )
     budget: int | None = option("Limits", "Stop after this many evaluations.", ge=1, le=10**18)
     time: float | None = option("Limits", "Stop after this many seconds of search.", **_SECONDS)
-    target: float | None = option("Limits", "Stop at this value. Default: the known optimum.")
+    target: float | Literal["none"] | None = option(
+        "Limits",
+        "Stop at this value; with none, run on past any. Default: the known optimum.",
+        typed=str | None,
+    )
     patience: int | None = option(
         "Limits", "Stop after this many evaluations with no gain.", ge=1, le=10**18
     )

@@ -250,9 +250,9 @@ def make_plan(registry: Registry, problem: Problem, options: Options) -> Plan:
     known = known_measurements(options, objective)
     budget, target = options.budget, options.target
     if before and {budget, options.time, options.patience, target} == {None}:
-        budget, target = before.budget, before.target
+        budget, target = before.budget, _first(before.target, "none")
         options = dataclasses.replace(options, time=before.time, patience=before.patience)
-    unlimited = {budget, options.time, options.patience, options.target} == {None}
+    unlimited = {budget, options.time, options.patience, options.target} <= {None, "none"}
     unlimited = unlimited and not options.watched
     if unlimited:
         budget = DEFAULT_BUDGET_COMPILED if objective.compiled else DEFAULT_BUDGET
@@ -281,7 +281,7 @@ def make_plan(registry: Registry, problem: Problem, options: Options) -> Plan:
         ),
         budget=budget,
         budget_is_default=unlimited,
-        target=None if target is None else float(target),
+        target=None if target is None or target == "none" else float(target),
         earlier=earlier,
         known=known,
     )

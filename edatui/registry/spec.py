@@ -75,7 +75,15 @@ def _naming_faults(name: str, fields: Iterable[str]) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        faults = [_fault(name, fields, detail) for detail in error.errors()]
+        faults: list[str] = []
+        for detail in error.errors():
+            fault = _fault(name, fields, detail)
+            # A value that fits neither a number nor a word has a fault for each.
+            given, _, wanted = fault.partition(": should be ")
+            if detail["type"] == "literal_error" and faults and faults[-1].startswith(f"{given}: "):
+                faults[-1] += f"; or else {wanted}"
+            else:
+                faults.append(fault)
         raise InputError(f"{name}: {'; '.join(dict.fromkeys(faults))}") from None
 
 

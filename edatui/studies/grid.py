@@ -114,7 +114,8 @@ def _cell(
     run = build_options(Options, "run", settings | {"algorithm": algorithm, "selection": selection})
     plan = make_plan(registry, problem, run)
     Run(plan)
-    target = plan.target if options.target is None else options.target
+    given = plan.target if options.target is None else options.target
+    target = None if isinstance(given, str) else given
     bisected = options.bisect and _is_unsized(algorithm)
     if bisected and target is None:
         raise InputError(f"{problem.spec()} has no known optimum, so bisection needs a target")

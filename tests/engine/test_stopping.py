@@ -168,3 +168,13 @@ def test_quick_failures_do_not_outrun_a_slow_first_value():
         function, 40, initial=initial, keep_going=True, budget=30, workers=2, **UMDA
     )
     assert (result.stop, result.value) == ("budget", 1)
+
+
+def test_with_no_target_a_run_goes_past_the_optimum_and_resumes_so(tmp_path):
+    path, options = tmp_path / "run.eda", {"algorithm": "umda", "seed": 1}
+    assert edatui.run("onemax:n=20", **options).evaluations < 1000
+    result = edatui.run("onemax:n=20", target="none", budget=1000, session=path, **options)
+    assert (result.value, result.stop, result.evaluations) == (20, "budget", 1000)
+    assert edatui.run("onemax:n=20", resume=path).stop == "budget"
+    with pytest.raises(edatui.InputError, match=r"target=all: should be .* or else 'none'$"):
+        edatui.run("onemax:n=20", target="all")

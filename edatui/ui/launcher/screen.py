@@ -29,7 +29,7 @@ _LIMITS = {
     "seed": {"default": "drawn", "description": "Makes the run repeatable"},
     "budget": {"default": "none", "description": "Stop after this many evaluations"},
     "time": {"default": "none", "description": "Stop after this many seconds"},
-    "target": {"default": "optimum", "description": "Stop at this value"},
+    "target": {"default": "optimum", "description": "Stop at this value; none runs on"},
 }
 _HINTS = [
     ("r", "run"),
