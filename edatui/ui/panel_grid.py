@@ -13,6 +13,7 @@ from edatui.ui.panel_widget import PanelWidget
 from edatui.ui.panels.effects import Effects
 from edatui.ui.panels.fitness import Fitness
 from edatui.ui.panels.linkage import Linkage
+from edatui.ui.panels.model import Model
 from edatui.ui.panels.probabilities import Probabilities
 from edatui.ui.panels.strings import Strings
 from edatui.ui.panels.trials import Trials
@@ -22,9 +23,11 @@ from edatui.ui.track import Track
 #: Every session has these. The others get the next number when they are first wanted.
 BUILT_IN: tuple[type[Panel], ...] = (Fitness, Probabilities, Linkage, Strings)
 _OWN: tuple[type[Panel], ...] = (*BUILT_IN, Trials, Effects)
-_OF_THE_MODEL = Probabilities, Linkage, Strings
+_OF_THE_MODEL = Probabilities, Linkage, Strings, Model
 #: Beside the trials of a costly run, Probabilities needs this width, and a third row this height.
 _WIDE, _HIGH = 130, 36
+#: Model needs this width to share a row with Linkage and Strings.
+_WIDE_FOR_MODEL = 150
 
 
 class PanelGrid(Vertical):
@@ -70,7 +73,7 @@ class PanelGrid(Vertical):
 
     @property
     def hides_some(self) -> bool:
-        return self._costly and not all(map(self._is_usual, self.numbered))
+        return not all(map(self._is_usual, self.numbered))
 
     def enlarge(self, number: int | None) -> None:
         if number is None or 1 <= number <= len(self.numbered):
@@ -137,6 +140,8 @@ class PanelGrid(Vertical):
     def _is_usual(self, kind: type[Panel]) -> bool:
         if self._compared:
             return kind in (Fitness, Probabilities, Linkage)
+        if kind is Model:
+            return not self._costly and self.app.size.width >= _WIDE_FOR_MODEL
         if not self._costly:
             return not issubclass(kind, ListPanel)
         if kind in (Linkage, Strings):

@@ -195,3 +195,18 @@ def test_a_lone_plugin_panel_takes_the_next_number():
     registry = SimpleNamespace(panels=lambda: [Never, Shown])
     screen = screen_after(viewer(recorded(), registry=registry), "5")
     assert "5 Shown" in screen and not titles_in(screen)
+
+
+def test_the_model_panel_waits_behind_its_number_in_a_narrow_window(tmp_path):
+    async def script(hands):
+        assert "5 Model" not in await hands.wait_for("1-5 panels")
+        before = await hands.press("5")
+        await hands.pilot.click(".extra", offset=(5, 5))
+        assert "failed" not in before and await hands.press() != before
+        await hands.pilot.resize_terminal(160, 40)
+        screen = await hands.press("escape")
+        assert "5 Model" in screen and titles_in(screen) == list(TITLES)
+
+    edatui.run("trap:n=20", algorithm="ecga", budget=900, seed=1, session=tmp_path / "run.eda")
+    with edatui.load(tmp_path / "run.eda") as session:
+        drive(viewer(session, registry=default_registry()), script)

@@ -80,7 +80,9 @@ def _label(value: float, step: float) -> str:
     return f"{value:.{min(max(digits, 3), 12)}g}"
 
 
-def draw_axes(canvas: Canvas, across: Axis, up: Axis, title: str) -> tuple[Canvas, int]:
+def draw_axes(
+    canvas: Canvas, across: Axis, up: Axis, title: str = "evaluations"
+) -> tuple[Canvas, int]:
     """Returns the area inside them, and the column at which it starts. `title` is of `across`."""
     palette, ruled, titled = canvas.palette, canvas.height > 9, canvas.height > 12
     if titled:

@@ -45,7 +45,7 @@ class Fitness(Panel):
         _draw_legend(canvas.part(height=legend), scene, meaning)
         if canvas.height < 4 or canvas.width < 24:
             return
-        area, left = draw_axes(canvas.part(0, legend, canvas.width - 1), across, up, "evaluations")
+        area, left = draw_axes(canvas.part(0, legend, canvas.width - 1), across, up)
         spots = np.linspace(across.low, across.high, 2 * area.width)
         counts = 10**spots if across.log else spots
         # Beside the points, the line must not rise before the trial that raised it.
