@@ -5,33 +5,37 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS
+from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS, SURE_MISS
 from edatui.core.arrays import Bools, Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.link import LARGEST_SCORE, NO_LINK, linked_all
 from edatui.models.terms.link_fit import fit_link, unexplained_share
 
 #: Scores are trusted to this share of their size, unless they show that they are coarser.
-_PRECISION = 5e-14
+_SCORE_PRECISION = 5e-14
 #: Pairs of literals that tell how dense the interactions are, to within about a tenth.
 _SAMPLED_PAIRS = 24
 #: To show a link, so many of them must be of literals that both have an effect.
-_FEWEST_TELLING = 16
+_FEWEST_TELLING_PAIRS = 16
 #: Where this share of pairs interact, the model is not sparse.
 DENSE = 0.25
 #: A miss below this share of a literal's effect is rounding, if this share of the pairs have one.
-_SLIGHT_MISS, _ROUNDED_SHARE = 3e-3, 0.1
+_SLIGHT_MISS, _ROUNDED_PAIR_SHARE = 3e-3, 0.1
+#: So many slight misses may be true terms, however few the pairs.
+_CHANCE_SLIGHT_MISSES = 2
+#: A change has an effect if that is over this share of the scores, far above their rounding.
+_LEAST_EFFECT = 5e-12
 #: With fewer distinct scores than this share of the literals, the weights are whole or repeated.
-_DISTINCT_SHARE = 0.5
+_UNTIED_SHARE = 0.5
 #: Noise is first judged by so many repeats of the reference and so many single literals.
-_FIRST_REPEATS, _FIRST_SINGLES = 6, 12
+_FIRST_NOISE_REPEATS, _FIRST_NOISE_SINGLES = 6, 12
 #: The reference is in every weight, so it gets a repeat for every few literals, within bounds.
-_LITERALS_A_REPEAT, _FEWEST_REPEATS, _MOST_REPEATS = 4, 16, 64
+_LITERALS_A_REPEAT, _FEWEST_REFERENCE_REPEATS, _MOST_REFERENCE_REPEATS = 4, 16, 64
 #: With noise above this share of a literal's mean effect, a test of one probe misses most terms.
 LOUDEST_NOISE = 0.07
 #: A link is sought if this share of the pairs miss, as all would, and a curve leaves less than
 #: this share of their misses unexplained.
-_CURVED_SHARE, _UNEXPLAINED = 0.8, 0.2
+_CURVED_PAIR_SHARE, _CURVE_UNEXPLAINED = 0.8, 0.2
 #: A pair's miss of less than this share of a literal's effect may be the rounding of doubles.
 _LEAST_CURVATURE = 1e-9
 #: A link is fitted to the effects of so many literals at so many rungs. There must be several rungs
@@ -77,7 +81,7 @@ class Calibration:
     @property
     def has_ties(self) -> bool:
         """Whether many literals score the same. Terms are then likely to cancel, and mislead."""
-        return np.unique(self.singles[self.working]).size < _DISTINCT_SHARE * self.working.size
+        return np.unique(self.singles[self.working]).size < _UNTIED_SHARE * self.working.size
 
     def measure(self) -> Iterator[None]:
         if self._search.noisy:
@@ -99,8 +103,8 @@ class Calibration:
     def _doubts_density(self, quadruples: Floats) -> bool:
         """Whether so few pairs may seem dense by chance, or are too few to show a link."""
         telling = _are_telling(quadruples).sum()
-        if self.density * len(quadruples) > _CURVED_SHARE * telling:
-            return bool(telling < _FEWEST_TELLING)
+        if self.density * len(quadruples) > _CURVED_PAIR_SHARE * telling:
+            return bool(telling < _FEWEST_TELLING_PAIRS)
         return DENSE <= self.density < 2 * DENSE and not self.has_ties
 
     def _sample_pairs(self, count: int) -> Floats:
@@ -132,12 +136,16 @@ class Calibration:
 
     def _measure_noise(self) -> Iterator[None]:
         """A few repeats show whether the noise is too loud. Only if it is not do more follow."""
-        wanted = np.clip(self.literals.size // _LITERALS_A_REPEAT, _FEWEST_REPEATS, _MOST_REPEATS)
+        wanted = np.clip(
+            self.literals.size // _LITERALS_A_REPEAT,
+            _FEWEST_REFERENCE_REPEATS,
+            _MOST_REFERENCE_REPEATS,
+        )
         yield from self._measure_singles(
-            self._search.rng.permutation(self.literals)[:_FIRST_SINGLES]
+            self._search.rng.permutation(self.literals)[:_FIRST_NOISE_SINGLES]
         )
         draws = np.zeros(0)
-        for count in (_FIRST_REPEATS, wanted - _FIRST_REPEATS):
+        for count in (_FIRST_NOISE_REPEATS, wanted - _FIRST_NOISE_REPEATS):
             fresh = self._scores(np.zeros((count, 0), np.int64))
             draws = np.append(draws, fresh[np.abs(fresh) < LARGEST_SCORE])
             yield
@@ -159,16 +167,23 @@ class Calibration:
         self.effect = float(np.abs(singles - base).mean())
         # The scores of random strings are about this far from the reference's.
         reach = self.effect * singles.size / self._search.symbols
-        self.rounding = _PRECISION * max(abs(base), reach)
+        self.rounding = _SCORE_PRECISION * max(abs(base), reach)
         misses = np.abs(_misses(linked_all(self.link, quadruples)))
         slight = misses[(misses > self.rounding) & (misses < _SLIGHT_MISS * self.effect)]
-        is_rounded = slight.size > max(_ROUNDED_SHARE * _are_telling(quadruples).sum(), 2)
+        is_rounded = slight.size > max(
+            _ROUNDED_PAIR_SHARE * _are_telling(quadruples).sum(), _CHANCE_SLIGHT_MISSES
+        )
         if is_rounded and not self.noise:
             self.rounding = float(np.median(slight))
-        seen = np.append(singles, quadruples)
-        if (seen % 1).any() and np.abs(seen).max() < 1e38 and (np.float32(seen) == seen).all():
-            self.rounding = max(self.rounding, np.abs(seen).max() * 2.0**-23)
-        interacting = misses > 4 * self.rounding + 8 * self.noise
+        seen, single = np.append(singles, quadruples), np.finfo(np.float32)
+        if (
+            (seen % 1).any()
+            and np.abs(seen).max() < float(single.max)
+            and (np.float32(seen) == seen).all()
+        ):
+            self.rounding = max(self.rounding, np.abs(seen).max() * float(single.eps))
+        # A miss holds four scores, and so twice the noise of one.
+        interacting = misses > 4 * self.rounding + 2 * SURE_MISS * self.noise
         self.density = float(interacting.sum() / max(misses.size, 1))
         return bool(slight.size and not is_rounded and not self.noise)
 
@@ -215,7 +230,7 @@ def _misses(quadruples: Floats) -> Floats:
 def _are_telling(quadruples: Floats) -> Bools:
     """A change with no effect fits any link."""
     effects = np.abs(quadruples[:, 1:3] - quadruples[:, :1]).min(axis=1)
-    return np.asarray(effects > 100 * _PRECISION * np.abs(quadruples).max(axis=1))
+    return np.asarray(effects > _LEAST_EFFECT * np.abs(quadruples).max(axis=1))
 
 
 def _is_curved(quadruples: Floats) -> bool:
@@ -223,10 +238,10 @@ def _is_curved(quadruples: Floats) -> bool:
     quadruples = quadruples[_are_telling(quadruples)]
     effects, misses = quadruples[:, 1:3] - quadruples[:, :1], _misses(quadruples)
     shares = misses / effects[:, 0]
-    if (np.abs(shares) > _LEAST_CURVATURE).sum() <= _CURVED_SHARE * shares.size:
+    if (np.abs(shares) > _LEAST_CURVATURE).sum() <= _CURVED_PAIR_SHARE * shares.size:
         return False
     # A gentle curve gives a multiple of both effects. Only a fit can tell a sharp one.
     curvatures = shares * (np.abs(effects).mean() / effects[:, 1])
     typical = np.median(curvatures)
-    is_gentle = np.median(np.abs(curvatures - typical)) < _UNEXPLAINED * abs(typical)
-    return bool(is_gentle) or unexplained_share(quadruples) < _UNEXPLAINED
+    is_gentle = np.median(np.abs(curvatures - typical)) < _CURVE_UNEXPLAINED * abs(typical)
+    return bool(is_gentle) or unexplained_share(quadruples) < _CURVE_UNEXPLAINED

@@ -10,18 +10,18 @@ from edatui.jit.kernel import inline_kernel
 from edatui.models.terms.model import MAX_ORDER, TermModel
 
 #: Each tally starts as if it had seen this much, so that no literal and no size is ruled out.
-_PRIOR_COUNT = 1.0
+_CUT_PRIOR_COUNT = 1.0
 #: Kept literals are probed alone unless terms are less likely than this to end at their number.
 #: Then that waits until the cut has fallen to this share, since a wrong guess costs many probes.
-_UNLIKELY_END, _FALLEN_CUT = 0.15, 0.25
+_UNLIKELY_TERM_END, _FALLEN_CUT = 0.15, 0.25
 #: A cut whose answers' chances are this near to a half tells over 0.93 bits.
-_EVEN_ENOUGH = 0.15
+_EVEN_CUT = 0.15
 
 
 @inline_kernel
 def mass_of(literal: Record, tally: Array) -> float:
     counts = tally[min(literal.load, MOST_LOAD)]
-    return float((counts.picks + _PRIOR_COUNT) / (counts.chances + _PRIOR_COUNT))
+    return float((counts.picks + _CUT_PRIOR_COUNT) / (counts.chances + _CUT_PRIOR_COUNT))
 
 
 @inline_kernel
@@ -35,12 +35,14 @@ def note_pick(model: TermModel, path: Array, tally: Array, rank: int, top: int) 
 @inline_kernel
 def next_cut(bisection: Record, low: int, high: int, path: Array, tally: Array) -> int:
     """A cut between these two. `low` is -1 until a probe is right, and the cut 0 may be next."""
-    larger, inverses = _PRIOR_COUNT, _PRIOR_COUNT
+    larger, inverses = _CUT_PRIOR_COUNT, _CUT_PRIOR_COUNT
     for size in range(bisection.size + 1, MAX_ORDER + 1):
         larger += tally[size].terms
         inverses += tally[size].terms / (size - bisection.size)
-    ending = tally[bisection.size].terms + _PRIOR_COUNT
-    may_end = ending > _UNLIKELY_END * (ending + larger) or bisection.size == 1 or bisection.blocked
+    ending = tally[bisection.size].terms + _CUT_PRIOR_COUNT
+    may_end = (
+        ending > _UNLIKELY_TERM_END * (ending + larger) or bisection.size == 1 or bisection.blocked
+    )
     if low < 0 and (may_end or high <= max(_FALLEN_CUT * bisection.top, 1)):
         return 0
     # It looks for the last of about this many literals, which is likely to lie near the top.
@@ -51,7 +53,7 @@ def next_cut(bisection: Record, low: int, high: int, path: Array, tally: Array) 
     while 2 * step < high:
         step *= 2
     best, least, below = low + 1, 1.0, 0
-    while step and least > _EVEN_ENOUGH:
+    while step and least > _EVEN_CUT:
         cut, step = below + step, step // 2
         if low < cut < high:
             lean = (path[cut].mass ** missing - bottom) / span - 0.5

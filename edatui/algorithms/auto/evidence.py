@@ -7,7 +7,7 @@ scores prove each link in it: those of some set with both literals, with either,
 
 import numpy as np
 
-from edatui.algorithms.auto.predictions import SURE_MISS
+from edatui.algorithms.auto.probe_buffers import SURE_MISS
 from edatui.core.arrays import Array, Bools, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import TermModel, find_term

@@ -26,17 +26,17 @@ from edatui.models.terms.model import new_model
 
 #: Bisections in step make batches, but guesses from one might have saved the next. So there is one
 #: for every few that the path has needed so far, up to a limit.
-_FOUND_PER_BISECTION, _MOST_WITHOUT_WORKERS = 8, 8
+_FOUND_PER_BISECTION, _MOST_SERIAL_BISECTIONS = 8, 8
 #: Bisections for each worker after the first. They end at different times, and leave workers idle.
-_BISECTIONS_EACH = 2
+_BISECTIONS_PER_WORKER = 2
 #: The share of a path that is kept each time that it fails for no known cause.
-_KEPT_ON_FAILURE = 0.75
+_FAILED_PATH_KEPT = 0.75
 #: Terms of three literals or more that a sparse model may have: in all, and for each literal.
-_MOST_LARGE_TERMS, _LARGE_TERMS_EACH = 2048, 96
+_MOST_LARGE_TERMS, _LARGE_TERMS_PER_LITERAL = 2048, 96
 #: Bisections that may end at no term of a usable size. Terms that cancel can mislead a few.
-_MOST_OVERLONG = 2
+_MOST_OVERLONG_BISECTIONS = 2
 #: The evaluations that are lost by a failed probe, with its stand-ins, and by one made ahead.
-_FAILURE_COST, _AHEAD_COST = 3.0, 2 / 3
+_FAILED_PROBE_COST, _AHEAD_PROBE_COST = 3.0, 2 / 3
 
 
 class Learner:
@@ -54,7 +54,9 @@ class Learner:
         self.rules = FailureRules(search, self._works)
         self._candidates = new_candidates(calibration.literals.size)
         self._path = Path(search, model, self._buffers, calibration)
-        self._most_large_terms = _MOST_LARGE_TERMS + _LARGE_TERMS_EACH * calibration.literals.size
+        self._most_large_terms = (
+            _MOST_LARGE_TERMS + _LARGE_TERMS_PER_LITERAL * calibration.literals.size
+        )
         self._tested: set[int] = set()
         #: How many fits it has made, and how much of the path is known to be right.
         self.fits = self.cleared = 0
@@ -92,7 +94,9 @@ class Learner:
     @property
     def surcharge(self) -> float:
         """About how many evaluations it would have saved with no failures and no workers."""
-        return self._spent_on_rules + float(self._buffers.extras @ (_FAILURE_COST, _AHEAD_COST))
+        return self._spent_on_rules + float(
+            self._buffers.extras @ (_FAILED_PROBE_COST, _AHEAD_PROBE_COST)
+        )
 
     def supported_terms(self) -> Bools:
         return supported_terms(self.model, self._buffers.memo)
@@ -138,8 +142,8 @@ class Learner:
         path.update()
         while path.ends.size:
             self.cleared = int(path.starts[0])
-            wanted = min(path.found // _FOUND_PER_BISECTION + 1, _MOST_WITHOUT_WORKERS)
-            wanted = max(wanted, _BISECTIONS_EACH * (search.width - 1))
+            wanted = min(path.found // _FOUND_PER_BISECTION + 1, _MOST_SERIAL_BISECTIONS)
+            wanted = max(wanted, _BISECTIONS_PER_WORKER * (search.width - 1))
             if count := path.next_stretches(min(wanted, MOST_BISECTIONS)):
                 self._look_into(path.starts[:count], path.ends[:count])
                 yield from self._guess()
@@ -167,7 +171,7 @@ class Learner:
                 self._lay_path(rules.repaired(steps), None)
                 return
             else:
-                length = int(length * _KEPT_ON_FAILURE)
+                length = int(length * _FAILED_PATH_KEPT)
 
     def _look_into(self, starts: Ints, ends: Ints) -> None:
         """Bisect for each literal of these stretches. One has several only if its cuts all fail."""
@@ -203,7 +207,7 @@ class Learner:
     def _bisect(self, count: int, width: int) -> None:
         worst = bisect(self._search.door, self.model, self._buffers, count, width)
         self._overlong += worst == ORDER_TOO_HIGH
-        if self._overlong > _MOST_OVERLONG or self._search.stopped:
+        if self._overlong > _MOST_OVERLONG_BISECTIONS or self._search.stopped:
             raise Unsuited
 
     def _fit_terms(self, count: int) -> int:

@@ -17,7 +17,7 @@ from edatui.models.terms.link import LARGEST_SCORE
 #: terms that cancel show only on some.
 _PATH_DENSITIES = (0.97, 0.5, 0.9, 0.7, 0.5, 0.3)
 #: Paths in a row that teach nothing, after which the model is worth a long search.
-_SETTLED = 12
+_SETTLING_PATHS = 12
 #: After so many paths in a row of strings that were all paid for, a small space has run out.
 _MOST_IDLE_PATHS = 128
 #: With noise above this share of a literal's effect, weights from single probes may rank the best
@@ -50,7 +50,7 @@ class Modeller:
 
     @property
     def settled(self) -> bool:
-        return self.quiet >= _SETTLED
+        return self.quiet >= _SETTLING_PATHS
 
     @property
     def explains(self) -> bool:
@@ -81,7 +81,7 @@ class Modeller:
                 yield
             self.quiet += learner.fits == fits
             # Ever more rarely, since looking through all terms costs more than a path.
-            if self.quiet > _SETTLED and self.quiet.bit_count() == 1:
+            if self.quiet > _SETTLING_PATHS and self.quiet.bit_count() == 1:
                 yield from learner.test_unsupported()
                 if learner.fits != fits:
                     self.quiet = 0

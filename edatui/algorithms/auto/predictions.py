@@ -3,14 +3,10 @@
 import math
 
 from edatui.algorithms.auto.cut_priors import mass_of
-from edatui.algorithms.auto.probe_buffers import ProbeBuffers
+from edatui.algorithms.auto.probe_buffers import SURE_MISS, ProbeBuffers
 from edatui.core.arrays import Array, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import TermModel, highest_rank
-
-#: In standard errors: a miss that starts a bisection, which noise alone hardly ever makes; and one
-#: that may carry it on and give a weight. The gap keeps a marginal term from being lost halfway.
-SURE_MISS, LIKELY_MISS = 4.5, 3.0
 
 
 @inline_kernel

@@ -9,12 +9,15 @@ from edatui.models.terms.model import MAX_ORDER
 
 #: Bisections that run in step: enough for most pools of workers.
 MOST_BISECTIONS = 32
+#: In standard errors: a miss that starts a bisection, which noise alone hardly ever makes; and one
+#: that may carry it on and give a weight. The gap keeps a marginal term from being lost halfway.
+SURE_MISS, LIKELY_MISS = 4.5, 3.0
 #: Spare literals that a failed probe is tried with: in all, and while each of them fails too.
 MOST_SPARES, MOST_FAILED_SPARES = 6, 3
 #: Literals with a greater load than this are not told apart, since each load is counted alone.
 MOST_LOAD = 31
 #: Scores that are remembered: for each literal, and in all.
-_REMEMBERED_EACH, _MOST_REMEMBERED = 128, 2**20
+_PROBES_KEPT_PER_LITERAL, _MOST_KEPT_PROBES = 128, 2**20
 
 # How a bisection ends: the model was right; it needs terms that another is still looking for; the
 # kept literals are a new term; or no term helps.
@@ -75,7 +78,7 @@ class ProbeBuffers(NamedTuple):
 
 
 def new_buffers(reference: Strings, literals: int, link: Floats, spares: Ints) -> ProbeBuffers:
-    slots = min(1 << (_REMEMBERED_EACH * literals).bit_length(), _MOST_REMEMBERED)
+    slots = min(1 << (_PROBES_KEPT_PER_LITERAL * literals).bit_length(), _MOST_KEPT_PROBES)
     return ProbeBuffers(
         reference,
         link,

@@ -12,16 +12,18 @@ neighbour: they are probed with a spare literal added, until two spares give the
 import math
 
 from edatui.algorithms.auto.cut_priors import next_cut, note_pick
-from edatui.algorithms.auto.predictions import LIKELY_MISS, SURE_MISS, predict
+from edatui.algorithms.auto.predictions import predict
 from edatui.algorithms.auto.probe_buffers import (
     BISECTING,
     BLOCKED,
     FOUND,
+    LIKELY_MISS,
     MOST_BISECTIONS,
     MOST_FAILED_SPARES,
     MOST_SPARES,
     NO_MISS,
     ORDER_TOO_HIGH,
+    SURE_MISS,
     TESTING,
     ProbeBuffers,
 )

@@ -16,9 +16,9 @@ from edatui.models.terms.structure import independent_parts
 
 #: Where the model's optimum may not be the best string, so many searches of a perturbed model
 #: follow it. Each costs evaluations only if it ends at a new string.
-_RUNNERS_UP = 48
+_RUNNER_UP_SEARCHES = 48
 #: They go on until they have this many strings, since a check of the model comes between batches.
-_FEWEST_TRIED = 4
+_FEWEST_RUNNERS_UP = 4
 #: The first perturbation, as a share of a literal's effect, unless the noise is larger; and its
 #: growth after each search that found nothing new.
 _LEAST_PERTURBATION, _PERTURBATION_GROWTH = 0.01, 1.3
@@ -44,7 +44,7 @@ class Proposer:
 
     def _doubt_optimum(self, doubted: bool) -> None:
         calibration = self._learner.calibration
-        self._runners_up = _RUNNERS_UP * doubted
+        self._runners_up = _RUNNER_UP_SEARCHES * doubted
         self._perturbation = max(calibration.noise, _LEAST_PERTURBATION * calibration.effect)
 
     def _graph(self, perturbation: float = 0.0) -> FactorGraph:
@@ -102,7 +102,7 @@ class Proposer:
         # Under noise, measurements overrule the model.
         held = learner.steps_to(self._incumbent.best) if self._search.noisy else best
         strings: dict[bytes, Strings] = {}
-        while self._runners_up > 0 and len(strings) < max(self._search.width, _FEWEST_TRIED):
+        while self._runners_up > 0 and len(strings) < max(self._search.width, _FEWEST_RUNNERS_UP):
             self._runners_up -= 1
             solver.load(self._graph(self._perturbation), best)
             solver.search_for(work)

@@ -21,16 +21,17 @@ from edatui.models.terms.model import MAX_ORDER, TermModel, find_term
 # A term less one literal; with another symbol; moved one position along; a pair's literal with the
 # other's partner; and, one kind for each size, a term with a literal more, all its subsets known.
 FACE, SIBLING, SHIFTED, TRIANGLE, GROWN = range(5)
-#: A guess costs 1. These are the credit of a kind at first, for a right guess, and for any term.
-_FIRST_CREDIT, _REWARD, _ALLOWANCE = 3.0, 4.0, 1 / 32
+#: A guess costs 1. These are the credit of a kind at first; for a right guess, which is a little
+#: less than the bisection that it saves; and for any term, so that a kind may come back.
+_FIRST_GUESS_CREDIT, _GUESS_REWARD, _GUESS_ALLOWANCE = 3.0, 4.0, 1 / 32
 #: A larger problem has more to gain, so the first credit grows by this for each literal.
-_CREDIT_EACH = 1 / 50
+_GUESS_CREDIT_PER_LITERAL = 1 / 50
 #: The most credit, so that a kind that has stopped paying is soon dropped.
-_MOST_CREDIT = 400.0
+_MOST_GUESS_CREDIT = 400.0
 #: The guesses from one term: enough for all but a literal with hundreds of partners.
-_MOST_WAITING = 2048
+_MOST_WAITING_GUESSES = 2048
 #: With this credit, a set within or made of known terms counts as a term even if noise hides it.
-_TRUSTED_CREDIT = 12.0
+_TRUSTED_GUESS_CREDIT = 12.0
 
 
 class Candidates(NamedTuple):
@@ -42,8 +43,10 @@ class Candidates(NamedTuple):
 
 
 def new_candidates(literals: int) -> Candidates:
-    credit = np.full(GROWN + MAX_ORDER + 1, _FIRST_CREDIT + literals * _CREDIT_EACH)
-    return Candidates(credit, np.zeros(3, np.int64), np.zeros((_MOST_WAITING, 3), np.int64))
+    credit = np.full(
+        GROWN + MAX_ORDER + 1, _FIRST_GUESS_CREDIT + literals * _GUESS_CREDIT_PER_LITERAL
+    )
+    return Candidates(credit, np.zeros(3, np.int64), np.zeros((_MOST_WAITING_GUESSES, 3), np.int64))
 
 
 @inline_kernel
@@ -121,14 +124,16 @@ def guess(
     for number in range(judged):
         bisection = buffers.bisections[number]
         is_right = model.terms[find_term(model, bisection.key)].sure
-        credit[bisection.kind] = min(credit[bisection.kind] + _REWARD * is_right - 1, _MOST_CREDIT)
+        credit[bisection.kind] = min(
+            credit[bisection.kind] + _GUESS_REWARD * is_right - 1, _MOST_GUESS_CREDIT
+        )
     while count < MOST_BISECTIONS and (place[1] or place[0] < model.state.count):
         if place[1] == 0:
             place[0] += 1
             term = model.terms[place[0]]
             if term.end - term.start > 1 and term.sure:
                 for kind in range(credit.size):
-                    credit[kind] += _ALLOWANCE * (credit[kind] < 1)
+                    credit[kind] += _GUESS_ALLOWANCE * (credit[kind] < 1)
                 _list_candidates(model, candidates, term, alphabet)
             continue
         place[1] -= 1
@@ -139,7 +144,7 @@ def guess(
             model, model.terms[place[0]], candidate, alphabet, buffers.kept[count]
         )
         kind, is_measured = candidate[0], buffers.memo[key & (buffers.memo.size - 1)].key == key
-        is_implied = (kind == FACE or kind >= GROWN) and credit[kind] >= _TRUSTED_CREDIT
+        is_implied = (kind == FACE or kind >= GROWN) and credit[kind] >= _TRUSTED_GUESS_CREDIT
         known = size == 0 or (is_measured and not (is_implied and model.state.noise))
         pending = 0
         for number in range(count):

@@ -9,15 +9,15 @@ import math
 import numpy as np
 
 from edatui.algorithms.auto.calibration import Calibration
-from edatui.algorithms.auto.predictions import SURE_MISS, predict_path
-from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS, ProbeBuffers
+from edatui.algorithms.auto.predictions import predict_path
+from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS, SURE_MISS, ProbeBuffers
 from edatui.core.arrays import Floats, Ints
 from edatui.core.search import Search
 from edatui.models.terms.link import linked_all
 from edatui.models.terms.model import ABSENT, TermModel
 
 #: Under noise a stretch is so short that a term of this share of a literal's effect shows in it.
-_SMALLEST_SEEN = 0.3
+_SMALLEST_SEEN_TERM = 0.3
 #: A new stretch is this share of the recent gap between literals with unknown terms, so that it is
 #: as likely to be open as not. So many of the latest gaps count.
 _STRIDE_SHARE, _RECENT_GAPS = 0.7, 4
@@ -123,6 +123,6 @@ def _longest_stretch(calibration: Calibration) -> float:
     """Its variance, in units of the noise's, is about 3 n + n^2 / repeats for n literals."""
     if not calibration.noise:
         return math.inf
-    allowed = (_SMALLEST_SEEN * calibration.effect / (SURE_MISS * calibration.noise)) ** 2
+    allowed = (_SMALLEST_SEEN_TERM * calibration.effect / (SURE_MISS * calibration.noise)) ** 2
     half = 1.5 * calibration.repeats
     return math.ceil(math.sqrt(half**2 + allowed * calibration.repeats) - half) + 1

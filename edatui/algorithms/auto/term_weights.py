@@ -2,8 +2,14 @@
 
 import math
 
-from edatui.algorithms.auto.predictions import LIKELY_MISS, predict
-from edatui.algorithms.auto.probe_buffers import FOUND, IMPLIED, MOST_BISECTIONS, ProbeBuffers
+from edatui.algorithms.auto.predictions import predict
+from edatui.algorithms.auto.probe_buffers import (
+    FOUND,
+    IMPLIED,
+    LIKELY_MISS,
+    MOST_BISECTIONS,
+    ProbeBuffers,
+)
 from edatui.core.arrays import Array, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import MAX_ORDER, TermModel, add_term, find_term

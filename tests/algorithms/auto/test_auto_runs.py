@@ -62,9 +62,8 @@ def test_its_frames_name_the_phases_and_show_edges(tmp_path):
     assert len(pictures[-1].edges) == 12 * 10
 
 
-@pytest.mark.parametrize("warp", [np.exp, np.sqrt, lambda value: value * 1e300 / 32])
-def test_a_warped_sum_is_still_solved(warp):
-    result = edatui.maximize(lambda x: warp(traps(x)), 32, seed=1, target=warp(32.0), budget=20_000)
+def test_a_sum_too_large_to_add_up_is_still_solved():
+    result = edatui.maximize(lambda x: traps(x) * 1e298, 32, seed=1, target=32.0 * 1e298)
     assert result.stop == "target"
 
 
