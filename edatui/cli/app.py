@@ -12,6 +12,7 @@ from edatui.cli.check import check
 from edatui.cli.evaluate import evaluate
 from edatui.cli.export import export
 from edatui.cli.lab import ask, new, tell
+from edatui.cli.lesson import lesson
 from edatui.cli.listing import list_components
 from edatui.cli.output import discard, say, show_warning
 from edatui.cli.replay import replay
@@ -39,6 +40,7 @@ app.command(new)
 app.command(ask)
 app.command(tell)
 app.command(replay)
+app.command(lesson)
 app.command(report)
 app.command(evaluate)
 app.command(export)

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,60 +14,87 @@ from edatui.cli.writing import writing
 from edatui.core.errors import InputError
 
 if TYPE_CHECKING:
+    from edatui.session.export import Table
     from edatui.session.reader import Session
 
 
 def export(
     *sessions: Path,
-    to: Literal["csv", "json", "ioh", "svg"],
+    to: Literal["csv", "json", "ioh", "svg", "png", "pdf"],
     output: Annotated[Path | None, Parameter(name=("--output", "-o"))] = None,
     table: Literal["frames", "improvements", "trials", "journal"] | None = None,
+    panel: str | None = None,
     frame: int | None = None,
+    lesson: str | None = None,
+    caption: int | None = None,
     size: str | None = None,
     theme: Literal["dark", "light"] | None = None,
     plugins: Plugins = None,
 ) -> None:
-    """Write a session as a table, as data for IOHanalyzer, or as a picture of the screen.
+    """Write a session as a table, as data for IOHanalyzer, or as a picture of a panel or screen.
 
     Args:
-        sessions: A session file; for ioh and svg, one or more.
-        to: The format.
+        sessions: A session file; for ioh and pictures, one or more.
+        to: The format. The pictures png and pdf need the extra edatui[plot].
         output: The file to write; for ioh, a folder. Default: standard output.
         table: For csv and json. Default: frames for csv, and all four for json.
-        frame: For svg: which frame, from 0; negative counts from the end. Default: the last.
-        size: For svg: columns and lines. Default: 140x40.
-        theme: For svg. Default: dark.
+        panel: For a picture: the title of a panel, such as fitness. Default: the whole screen.
+        frame: For a picture: which frame, from 0; negative counts from the end. Default: the last.
+        lesson: For a picture: a lesson's name or file, in place of a session.
+        caption: With --lesson: the number of the caption to stop at. Default: the last.
+        size: For a picture: columns and lines. Default: 90x26 for a panel, 140x40 for the screen.
+        theme: For a picture. Default: light for a panel, dark for the screen.
     """
     from edatui.session.reader import load
 
-    if not sessions or (len(sessions) > 1 and to in ("csv", "json")):
-        raise InputError("name a session file to export; only ioh and svg take several")
     if table and to not in ("csv", "json"):
         raise InputError("--table is for csv and json")
-    if to != "svg" and (frame, size, theme) != (None, None, None):
-        raise InputError("--frame, --size and --theme are for svg")
+    if to in ("csv", "json", "ioh") and {panel, frame, lesson, caption, size, theme} != {None}:
+        raise InputError(
+            "--panel, --frame, --lesson, --caption, --size and --theme are for svg, png and pdf"
+        )
+    if lesson is None and caption is not None:
+        raise InputError("--caption needs --lesson")
+    if lesson is not None and (sessions or frame is not None):
+        raise InputError("--lesson takes the place of a session, and --caption that of --frame")
+    if not (sessions or lesson) or (len(sessions) > 1 and to in ("csv", "json")):
+        raise InputError("name a session file to export; only ioh and pictures take several")
+    if toml := next((path for path in sessions if path.suffix == ".toml"), None):
+        raise InputError(f"{toml} is no session; if it is a lesson, give it as --lesson")
     with contextlib.ExitStack() as stack:
         opened = [stack.enter_context(load(path)) for path in sessions]
         if to == "ioh":
             _write_ioh(opened, output)
-        elif to == "svg":
-            from edatui.registry.catalog import Registry
-            from edatui.ui.screenshot import screenshot
-
-            at, cells = _count_at(opened[0], frame), _size(size or "140x40")
-            picture = screenshot(opened, Registry(plugins or ()), at, cells, theme or "dark")
-            stack.enter_context(writing(output)).write(picture)
+        elif to == "csv" or to == "json":
+            _write_table(opened[0], to, table, output)
         else:
-            from edatui.session.export import TABLES, write_csv, write_json
+            from edatui.registry.catalog import Registry
+            from edatui.ui.picture_file import require
+            from edatui.ui.screenshot import Shot
 
-            is_run = opened[0].progress.state != "open"
-            if is_run and table in ("trials", "journal") and not len(opened[0].trials):
-                say("warning: the table is empty; a compiled objective's calls are not kept")
-            stream = stack.enter_context(writing(output))
-            if to == "csv":
-                write_csv(opened[0], table or "frames", stream)
+            require(to)
+            if to != "svg" and str(output or "-") == "-" and sys.stdout.isatty():
+                raise InputError(f"--to {to} needs --output, a file")
+            shot = Shot(Registry(plugins or ()), panel, _size(size) if size else None, theme)
+            if lesson:
+                picture = shot.of_lesson(lesson, caption)
             else:
-                write_json(opened[0], [table] if table else TABLES, stream)
+                picture = shot.of_sessions(opened, _count_at(opened[0], frame))
+            content = picture.content(to)
+            stack.enter_context(writing(output)).buffer.write(content)
+
+
+def _write_table(session: "Session", to: str, table: "Table | None", output: Path | None) -> None:
+    from edatui.session.export import TABLES, write_csv, write_json
+
+    is_run = session.progress.state != "open"
+    if is_run and table in ("trials", "journal") and not len(session.trials):
+        say("warning: the table is empty; a compiled objective's calls are not kept")
+    with writing(output) as stream:
+        if to == "csv":
+            write_csv(session, table or "frames", stream)
+        else:
+            write_json(session, [table] if table else TABLES, stream)
 
 
 def _write_ioh(sessions: "list[Session]", folder: Path | None) -> None:

@@ -5,10 +5,16 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from edatui.core.arrays import Ints
 from edatui.core.limits import MAX_POSITIONS
 from edatui.core.objective import Objective
 from edatui.numerics.sums import Sum
 from edatui.problems.base import Generated
+
+
+def block_values(k: int) -> Ints:
+    """A block's value for each count of ones."""
+    return np.append(np.arange(k)[::-1], k)
 
 
 class Trap(Generated):
@@ -27,6 +33,5 @@ class Trap(Generated):
 
     def objective(self) -> Objective:
         blocks = self.order(self.n).reshape(-1, self.k)
-        by_ones = np.append(np.arange(self.k)[::-1], self.k)
-        traps = Sum.of_counts(blocks, by_ones)
+        traps = Sum.of_counts(blocks, block_values(self.k))
         return traps.objective(self.n, partial=self.partial, optimum=self.n, parts=blocks)

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from edatui.engine.run import Run
     from edatui.registry.catalog import Registry
     from edatui.session.reader import Session
+    from edatui.ui.lessons.lesson import Lesson
 
 
 def watch(run: "Run", registry: "Registry") -> "Result":
@@ -40,6 +41,22 @@ def replay(sessions: "list[Session]", registry: "Registry") -> None:
         if not app.outdated:
             return
         sessions = [load(one.path) if one.path and one.replaced else one for one in sessions]
+
+
+def teach(lesson: "Lesson", registry: "Registry") -> None:
+    """Play a lesson. Raises KeyboardInterrupt if a signal ends it."""
+    from edatui.ui.lessons.player import LessonPlayer
+    from edatui.ui.viewer import Viewer
+
+    runs = lesson.make_runs(registry)
+    try:
+        app = Viewer(LessonPlayer(lesson, runs, registry))
+        app.show()
+    finally:
+        for run in runs:
+            run.stop()
+    if app.signal:
+        raise KeyboardInterrupt
 
 
 def launch(registry: "Registry") -> "Result | None":

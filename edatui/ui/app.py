@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -15,12 +15,15 @@ from typing import Any, ClassVar, TypeVar
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.notifications import SeverityLevel
+from textual.strip import Strip
 from textual.theme import Theme
 
 from edatui.core.errors import EdatuiError, EdatuiWarning, explain
 from edatui.core.text import printable, shortened
 from edatui.engine.signals import ENDING, handling
+from edatui.ui.figures import sentence
 from edatui.ui.palette import DARK, LIGHT, PLAIN, Depth, Palette, blend
+from edatui.ui.picture_file import Format, PictureFile
 from edatui.ui.terminal import Printout, own_terminal
 
 T = TypeVar("T")
@@ -74,6 +77,11 @@ def _short_pauses() -> Iterator[None]:
         sys.setswitchinterval(interval)
         gc.set_threshold(*thresholds)
         gc.unfreeze()
+
+
+def lines_of(app: App[Any]) -> list[Strip]:
+    """What is on the screen. Textual's own SVG needs a web font, and leaves gaps in heat maps."""
+    return app.screen._compositor.render_strips()
 
 
 class BaseApp(App[T]):
@@ -143,6 +151,22 @@ class BaseApp(App[T]):
         self.notify(
             shortened(printable(text), 600), severity=severity, timeout=seconds, markup=False
         )
+
+    def save_picture(self, draw: Callable[[], PictureFile], name: str, format: Format) -> None:
+        """Into the working folder, with a notice of how that went."""
+
+        async def save() -> None:
+            try:
+                path = await asyncio.to_thread(draw().save, name, format)
+                self.notice(f"Saved {path}")
+            except EdatuiError as error:
+                self.notice(sentence(str(error)), "error")
+
+        self.run_worker(save())
+
+    def deliver_screenshot(self, *_: object, **__: object) -> None:
+        """Textual's own needs a Downloads folder."""
+        self.save_picture(lambda: PictureFile(lines_of(self), self.palette), "screen", "svg")
 
     def printed(self) -> str:
         return self.printout.tail() if self.printout else ""

@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, cast
 
 from textual.binding import Binding
 from textual.command import DiscoveryHit, Hit, Hits, Provider
+
+if TYPE_CHECKING:
+    from edatui.ui.player import Player
 
 
 def _key(keys: str, action: str, description: str = "", shown_as: str | None = None) -> Binding:
@@ -51,14 +56,21 @@ SECTIONS = {
         _key("escape", "back", "Back", "esc"),
     ],
     "The screen": [
+        _key("f", "figure", "Save a panel as a figure"),
         _key("t", "app.switch_theme", "Dark or light theme"),
         _key("ctrl+p", "app.command_palette", "Command palette", "^p"),
         _key("question_mark,f1", "help", "Help", "?"),
     ],
 }
-_LISTED = [key for keys in SECTIONS.values() for key in keys]
+LESSON_KEYS = [
+    _key("n", "caption(1)", "Go to the next caption"),
+    _key("N", "caption(-1)", "Go to the one before"),
+]
+LESSON_SECTIONS = {"The lesson": LESSON_KEYS} | {
+    name: keys for name, keys in SECTIONS.items() if name != "The search"
+}
 PLAYER_KEYS = [
-    *_LISTED,
+    *(key for keys in SECTIONS.values() for key in keys),
     _key("shift+left", "jump(-0.1)"),
     _key("shift+right", "jump(0.1)"),
     _key("shift+tab", "next_panel(-1)"),
@@ -68,7 +80,7 @@ PLAYER_KEYS = [
 
 class PlayerCommands(Provider):
     def _commands(self) -> Iterator[tuple[str, Callable[[], object], str]]:
-        for key in _LISTED:
+        for key in chain(*cast("Player", self.screen).SECTIONS.values()):
             if self.screen.check_action(key.action, ()) and "palette" not in key.action:
                 command = partial(self.app.run_action, key.action, self.screen)
                 yield key.description, command, f"key: {key.key_display}".replace("[", r"\[")

@@ -14,17 +14,20 @@ from edatui.registry.catalog import Registry
 from edatui.session.reader import Session
 from edatui.ui.app import BaseApp
 from edatui.ui.bars import KeyHints, Timeline
+from edatui.ui.canvas_widget import CanvasWidget
 from edatui.ui.controls import Controls
 from edatui.ui.feed import READING_SECONDS, Feed
 from edatui.ui.figures import sentence
-from edatui.ui.keys import PLAYER_KEYS, PlayerCommands
+from edatui.ui.keys import PLAYER_KEYS, SECTIONS, PlayerCommands
 from edatui.ui.palette import DARK
 from edatui.ui.panel import ListPanel, Panel, Scene
+from edatui.ui.panel_figure import figure_of, name_of
 from edatui.ui.panel_grid import PanelGrid
 from edatui.ui.panel_widget import PanelWidget
 from edatui.ui.panels.trials import Trials
+from edatui.ui.picture_file import Format
 from edatui.ui.playhead import Playhead
-from edatui.ui.sheets import Help, Output, Question, TrialSheet
+from edatui.ui.sheets import FigureChoice, Help, Output, Question, TrialSheet
 from edatui.ui.status_line import Banner, StatusLine
 from edatui.ui.track import Track
 from edatui.ui.view_settings import ViewSettings
@@ -48,6 +51,8 @@ class Player(Screen[None]):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [*PLAYER_KEYS]
     COMMANDS: ClassVar = {PlayerCommands}
+    #: The keys that the help and the command palette list.
+    SECTIONS: ClassVar = SECTIONS
 
     def __init__(
         self,
@@ -56,7 +61,6 @@ class Player(Screen[None]):
         *,
         runs: Sequence[Run] = (),
         closable: bool = False,
-        story: str = "",
     ) -> None:
         super().__init__()
         if len(sessions) > _MOST_COMPARED:
@@ -68,16 +72,20 @@ class Player(Screen[None]):
         offered = registry.panels() if registry else []
         extras = [kind for kind in offered if isinstance(kind, type) and issubclass(kind, Panel)]
         self._misfits = [kind for kind in offered if kind not in extras]
-        self.grid = PanelGrid(self.tracks, extras, self._scene_of)
+        self.grid = self._make_grid(extras)
         self.feed = Feed(self.tracks, self.grid.listed_tracks)
-        self._lines = StatusLine(self.tracks, self.playhead), Timeline(self.playhead)
+        self._status: CanvasWidget = StatusLine(self.tracks, self.playhead)
+        self._timeline = Timeline(self.playhead)
         self._hints = KeyHints(self._key_hints)
-        self._banner = Banner(story)
+        self._banner = Banner()
         self._printed = False
         self._drawn: object = None
         self._ticked = self._rested = time.monotonic()
         self._cpu = time.thread_time()
         self.feed.read_trials()
+
+    def _make_grid(self, extras: Sequence[type[Panel]]) -> PanelGrid:
+        return PanelGrid(self.tracks, extras, self._scene_of)
 
     @property
     def _app(self) -> BaseApp[object]:
@@ -89,7 +97,7 @@ class Player(Screen[None]):
         return any(run.state in ("replaying", "running") for run in self._controls.own)
 
     def compose(self) -> ComposeResult:
-        yield from (self._lines[0], self._banner, self.grid, self._lines[1], self._hints)
+        yield from (self._status, self._banner, self.grid, self._timeline, self._hints)
 
     def on_mount(self) -> None:
         self._show_banner()
@@ -122,10 +130,13 @@ class Player(Screen[None]):
                 return
         self._rested, self._cpu = now, time.thread_time()
         self._read_news()
-        self.playhead.advance(now - self._ticked)
+        self._advance(now - self._ticked)
         self._ticked = now
         if self.is_current and self._drawn != self._state():
             self.redraw()
+
+    def _advance(self, seconds: float) -> None:
+        self.playhead.advance(seconds)
 
     def _read_news(self) -> None:
         head = self.playhead
@@ -148,7 +159,7 @@ class Player(Screen[None]):
     def redraw(self) -> None:
         self._drawn = self._state()
         self._show_banner()
-        for widget in (self.grid, *self._lines, self._hints):
+        for widget in (self.grid, self._status, self._timeline, self._hints):
             widget.redraw()
 
     def _show_banner(self) -> None:
@@ -162,7 +173,8 @@ class Player(Screen[None]):
         hints += [("l", "output")] * (self._printed or any(t.has_output for t in self.tracks))
         hints += [("esc", "back")] * (self._closable or bool(self.grid.enlarged))
         hints = hints + playing if self.tracks[0].costly else playing + hints
-        hints += [("home end", "seek"), ("+ -", "speed"), ("t", "theme"), ("^p", "commands")]
+        hints += [("home end", "seek"), ("+ -", "speed"), ("f", "figure"), ("t", "theme")]
+        hints += [("^p", "commands")]
         return [*hints, ("?", "help"), ("q", "quit")]
 
     def on_timeline_sought(self, message: Timeline.Sought) -> None:
@@ -293,6 +305,17 @@ class Player(Screen[None]):
             what = "configuration" if track.space else "string"
             self._app.notice(f"The best {what} was sent to the terminal's clipboard.")
 
+    def action_figure(self) -> None:
+        kinds, picked = self.grid.numbered, self.grid.picked
+
+        def chosen(choice: tuple[int, Format] | None) -> None:
+            if choice:
+                kind = kinds[choice[0]]
+                self._app.save_picture(lambda: figure_of(self.grid, kind), name_of(kind), choice[1])
+
+        first = (picked or self.grid.shown[0]).number - 1
+        self.app.push_screen(FigureChoice(list(map(name_of, kinds)), first), chosen)
+
     def action_pause_search(self) -> None:
         self._control(self._controls.switch_pause)
 
@@ -316,7 +339,7 @@ class Player(Screen[None]):
         return self._app.printed()
 
     def action_help(self) -> None:
-        self.app.push_screen(Help())
+        self.app.push_screen(Help(self.SECTIONS))
 
     def action_output(self) -> None:
         self.app.push_screen(Output(self._output))

@@ -1,19 +1,19 @@
-"""Sheets that open over the player: the help, the output, one trial, and a question."""
+"""Sheets that open over the player: the help, the output, one trial, and questions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Static
+from textual.widgets import OptionList, Static
 
 from edatui.core.text import printable
-from edatui.ui.keys import SECTIONS
 from edatui.ui.panel import Scene
 from edatui.ui.panels.trial_details import changes_from_best, facts_of
+from edatui.ui.picture_file import Format, formats
 from edatui.ui.trial_list import Trial
 
 _UPDATE_SECONDS = 0.5
@@ -44,19 +44,25 @@ class Sheet(ModalScreen[None]):
 
 
 class Help(Sheet):
+    def __init__(
+        self, sections: Mapping[str, Sequence[Binding]], reading: Mapping[str, str] = _READING
+    ) -> None:
+        super().__init__()
+        self._sections, self._reading = list(sections.items()), reading
+
     def compose(self) -> ComposeResult:
         with self.page("Help"):
             with Horizontal(classes="keys"):
-                yield from map(_key_column, (list(SECTIONS)[:3], list(SECTIONS)[3:]))
-            for title, text in _READING.items():
+                yield from map(_key_column, (self._sections[:3], self._sections[3:]))
+            for title, text in self._reading.items():
                 yield Static(Content.assemble((f"{title}  ", "bold $primary"), text))
 
 
-def _key_column(sections: list[str]) -> Static:
+def _key_column(sections: list[tuple[str, Sequence[Binding]]]) -> Static:
     lines = []
-    for section in sections:
+    for section, keys in sections:
         lines.append(Content.styled(section, "bold $primary"))
-        for key in SECTIONS[section]:
+        for key in keys:
             lines.append(Content.assemble((f"{key.key_display:<7}", "$accent"), key.description))
         lines.append(Content())
     return Static(Content("\n").join(lines))
@@ -123,6 +129,36 @@ class TrialSheet(Sheet):
 
 def _named(name: str, text: str, style: str = "bold") -> Content:
     return Content.assemble((printable(name), "$text-muted"), (printable(text), style))
+
+
+class FigureChoice(ModalScreen[tuple[int, Format]]):
+    """Which of the panels to save, and in what format."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("p", "save('pdf')", "PDF"),
+        ("s", "save('svg')", "SVG"),
+        ("escape,q", "dismiss", "Close"),
+    ]
+
+    def __init__(self, titles: list[str], first: int) -> None:
+        super().__init__()
+        self._list = OptionList(*map(printable, titles), markup=False, compact=True)
+        self._list.highlighted = first
+
+    def compose(self) -> ComposeResult:
+        usual, *others = formats()
+        keys = {"enter": usual.upper()} | {each[0]: each.upper() for each in others}
+        spans = [((key, "$accent"), f" {name}   ") for key, name in keys.items()]
+        with Vertical(classes="sheet") as box:
+            box.border_title, box.border_subtitle = "Save a figure", "↑↓ choose · esc close"
+            yield self._list
+            yield Static(Content.assemble("\n", *(span for pair in spans for span in pair)))
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_save(formats()[0])
+
+    def action_save(self, format: Format) -> None:
+        self.dismiss((self._list.highlighted or 0, format))
 
 
 class Question(ModalScreen[bool]):

@@ -157,16 +157,15 @@ class StatusLine(CanvasWidget):
 
 
 class Banner(Static):
-    """Errors, or else the story of a demonstration."""
+    """Errors."""
 
-    def __init__(self, story: str) -> None:
+    def __init__(self) -> None:
         super().__init__(markup=False)
-        self._story = story
 
     def show(self, errors: list[str | None]) -> None:
         error = "\n".join(filter(None, errors))
         # The string on which an objective failed must not crowd out the reason.
-        text = re.sub(r"([0-9,]{24})[0-9,]{8,}", r"\1…", printable(error or self._story))
+        text = re.sub(r"([0-9,]{24})[0-9,]{8,}", r"\1…", printable(error))
         self.display = bool(text)
         if text != self.content:
-            self.set_class(bool(error), "failure").update(text)
+            self.update(text)

@@ -6,7 +6,6 @@ from textual.widgets import OptionList
 import edatui
 from edatui.registry.catalog import default_registry
 from edatui.ui.launcher.app import LauncherApp
-from edatui.ui.launcher.order import DEMONSTRATIONS
 from tests.ui.scenery import drive, recorded
 
 
@@ -69,7 +68,7 @@ def test_a_file_is_picked_and_a_damaged_one_is_only_a_notice(app, tmp_path):
         await hands.wait_for(shlex.quote('cnf:file="[b] x.cnf"'))
         await hands.press("r")
         await hands.wait_for("nonsense")
-        assert "Demonstrations" in await hands.press()
+        assert "Lessons" in await hands.press()
 
     (tmp_path / "[b] x.cnf").write_text("p cnf 2 1\nnonsense 0\n")
     drive(app, script, (120, 40))
@@ -89,20 +88,13 @@ def test_recent_sessions_are_listed_and_replayed(app, tmp_path):
     drive(app, script, (120, 40))
 
 
-def test_one_key_shows_umda_failing_where_ecga_succeeds(app, tmp_path):
+def test_one_key_opens_a_lesson_which_leaves_no_file(app, tmp_path):
     async def script(hands):
         await hands.wait_for("$ edatui run")
         await hands.press("1")
-        await hands.wait_for("finished: target reached")
-        await hands.wait_for("finished: converged")
-        screen = await hands.press("end")
-        assert " 0 of 10 true parts" in screen and "10 of 10 true parts" in screen
+        await hands.wait_for("A sentence of 28 letters")
+        await hands.press("escape")
+        await hands.wait_for("$ edatui run")
 
     drive(app, script)
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("demonstration", DEMONSTRATIONS[1:], ids=lambda d: d.title)
-def test_the_other_demonstrations_succeed(demonstration):
-    (run,) = demonstration.runs(default_registry())
-    assert run.execute().stop == "target"

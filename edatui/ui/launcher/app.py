@@ -11,6 +11,8 @@ from edatui.session.reader import load
 from edatui.ui.app import BaseApp
 from edatui.ui.launcher.order import Order
 from edatui.ui.launcher.screen import Launcher, Wanted
+from edatui.ui.lessons.lesson import Lesson
+from edatui.ui.lessons.player import LessonPlayer
 from edatui.ui.player import Player
 
 
@@ -29,7 +31,7 @@ class LauncherApp(BaseApp[None]):
             self._busy = True
             self.run_worker(self._open(message.what))
 
-    async def _open(self, what: Order | Path) -> None:
+    async def _open(self, what: Order | Lesson | Path) -> None:
         try:
             if isinstance(what, Path):
                 player = Player([load(what)], self._catalog, closable=True)
@@ -44,14 +46,20 @@ class LauncherApp(BaseApp[None]):
         finally:
             self._busy = False
 
-    async def _player_for(self, order: Order) -> Player:
+    async def _player_for(self, what: Order | Lesson) -> Player:
+        catalog = self._catalog
+
         def prepare() -> None:
-            self._runs = order.runs(self._catalog)
+            self._runs = (
+                what.make_runs(catalog) if isinstance(what, Lesson) else [what.run(catalog)]
+            )
 
         # In a thread, since a large file takes a while to read.
         await asyncio.to_thread(prepare)
+        if isinstance(what, Lesson):
+            return LessonPlayer(what, self._runs, catalog, closable=True)
         sessions = [run.session for run in self._runs if run.session]
-        return Player(sessions, self._catalog, runs=self._runs, closable=True, story=order.story)
+        return Player(sessions, catalog, runs=self._runs, closable=True)
 
     def interrupted(self, number: int) -> None:
         for run in self._runs:

@@ -1,4 +1,4 @@
-"""The launcher's screen: three choosers, the limits, demonstrations and recent sessions."""
+"""The launcher's screen: three choosers, the limits, lessons and recent sessions."""
 
 import os
 from pathlib import Path
@@ -23,8 +23,10 @@ from edatui.ui.bars import KeyHints
 from edatui.ui.launcher.chooser import DEFAULT, Chooser
 from edatui.ui.launcher.files import FilePicker, recent_sessions
 from edatui.ui.launcher.form import Explained, Parameter
-from edatui.ui.launcher.order import DEMONSTRATIONS, SESSION_FOLDER, Order
+from edatui.ui.launcher.order import SESSION_FOLDER, Order
+from edatui.ui.lessons.lesson import Lesson, built_in
 
+_LESSONS = list(built_in().values())
 _LIMITS = {
     "seed": {"default": "drawn", "description": "Makes the run repeatable"},
     "budget": {"default": "none", "description": "Stop after this many evaluations"},
@@ -33,7 +35,7 @@ _LIMITS = {
 }
 _HINTS = [
     ("r", "run"),
-    (f"1-{len(DEMONSTRATIONS)}", "demonstrations"),
+    (f"1-{len(_LESSONS)}", "lessons"),
     ("f", "open a file"),
     ("tab", "next"),
     ("c", "copy command"),
@@ -43,9 +45,9 @@ _HINTS = [
 
 
 class Wanted(Message):
-    """The user asks for a run, or for the replay of a session file."""
+    """The user asks for a run, for a lesson, or for the replay of a session file."""
 
-    def __init__(self, what: Order | Path) -> None:
+    def __init__(self, what: Order | Lesson | Path) -> None:
         super().__init__()
         self.what = what
 
@@ -59,7 +61,7 @@ class Launcher(Screen[None]):
         ("f,ctrl+o", "pick_file", "Open a file"),
         ("c", "copy_command", "Copy the command"),
         ("escape", "leave_form", "Leave the form"),
-        *((str(i + 1), f"demonstrate({i})", d.title) for i, d in enumerate(DEMONSTRATIONS)),
+        *((str(i + 1), f"teach({i})", each.title) for i, each in enumerate(_LESSONS)),
     ]
 
     def __init__(self, registry: Registry) -> None:
@@ -76,7 +78,7 @@ class Launcher(Screen[None]):
         tagline = "  Evolutionary algorithms, and a live view of what they learn", "$text-muted"
         yield Static(Content.assemble(("edatui", "bold $accent"), tagline), id="masthead")
         with Horizontal(id="shortcuts"):
-            yield _titled(OptionList(*_demonstration_lines(), id="demos"), "Demonstrations")
+            yield _titled(OptionList(*_lesson_lines(), id="demos"), "Lessons")
             yield _titled(OptionList(id="recent"), "Recent sessions")
         yield Horizontal(self._problem, self._algorithm, self._selection, id="choosers")
         yield Horizontal(*(Parameter(*item, self._limits) for item in _LIMITS.items()), id="limits")
@@ -103,7 +105,7 @@ class Launcher(Screen[None]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_list.id == "demos":
-            self.action_demonstrate(event.option_index)
+            self.action_teach(event.option_index)
         elif event.option_list.id == "recent":
             self.post_message(Wanted(self._recent[event.option_index]))
 
@@ -138,7 +140,7 @@ class Launcher(Screen[None]):
         build_options(Options, "run", self._limits)
         selection = self._selection.component()
         settings = {"selection": selection.spec()} if selection else {}
-        return Order(problem.spec(), (algorithm.spec(),), settings | self._limits)
+        return Order(problem.spec(), algorithm.spec(), settings | self._limits)
 
     def action_run(self) -> None:
         self.on_edited()
@@ -148,8 +150,8 @@ class Launcher(Screen[None]):
     def on_input_submitted(self) -> None:
         self.action_run()
 
-    def action_demonstrate(self, index: int) -> None:
-        self.post_message(Wanted(DEMONSTRATIONS[index]))
+    def action_teach(self, index: int) -> None:
+        self.post_message(Wanted(_LESSONS[index]))
 
     def action_copy_command(self) -> None:
         if self._order:
@@ -182,10 +184,8 @@ def _titled(listing: OptionList, title: str) -> OptionList:
     return listing
 
 
-def _demonstration_lines() -> list[Content]:
+def _lesson_lines() -> list[Content]:
     return [
-        Content.assemble(
-            (f"{number} ", "$accent"), f"{demonstration.title:<30}", (demonstration.story, "dim")
-        )
-        for number, demonstration in enumerate(DEMONSTRATIONS, 1)
+        Content.assemble((f"{number} ", "$accent"), f"{lesson.title:<30}", (lesson.summary, "dim"))
+        for number, lesson in enumerate(_LESSONS, 1)
     ]

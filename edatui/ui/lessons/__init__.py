@@ -1,0 +1,1 @@
+"""Lessons: runs that are played from caption to caption, with what lies ahead hidden."""
