@@ -1,7 +1,7 @@
 """Optimising a least-squares model of the objective."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Self
 
@@ -12,10 +12,12 @@ from edatui.algorithms.initial import first_population
 from edatui.algorithms.populations import Generation, PopulationAlgorithm
 from edatui.algorithms.umda import within_margins
 from edatui.core.arrays import Floats, Ints, Strings
+from edatui.core.explanation import Explanation, remark
 from edatui.core.search import Search, tamed
 from edatui.core.view import View
 from edatui.models.effects import Effects, fit_effects, strongest_tree
 from edatui.models.marginals import Marginals
+from edatui.models.term_tables import change_table, term_table
 from edatui.models.terms.solver import Solver
 from edatui.numerics.frequencies import uniform_frequencies
 
@@ -69,14 +71,16 @@ class Anova(PopulationAlgorithm):
         # A poor string says as much of the effects as a good one, so all initial ones are fitted.
         strings, scores = first_population(search, max(size, len(search.initial)))
         for rounds_left in range(self.rounds - 1, -1, -1):
-            yield Generation(scores[:0], View(table, population=strings, phase="sampling"))
+            sampling = View(table, population=strings, phase="sampling", explain=_explain_sampling)
+            yield Generation(scores[:0], sampling)
             effects, tree = self.fit(search, strings, scores, table)
             best = optimum_of(effects, search)
             if search.stopped:
                 return
             search.evaluate(best)
             table = boltzmann(table, effects.around(best))
-            yield Generation(scores, partial(self._view, effects, tree, table, best))
+            explain = partial(_explain, effects, scores, strings[scores.argmax()].copy(), best)
+            yield Generation(scores, partial(self._view, effects, tree, table, best, explain))
             if rounds_left:
                 table = within_margins(table, search.alphabet)
                 strings = Marginals(table).sample(size, search)
@@ -99,12 +103,29 @@ class Anova(PopulationAlgorithm):
             effects = fit(linked | linked.T).rounded(_DIGITS)
         return effects, tree
 
-    def _view(self, effects: Effects, tree: Ints, table: Floats, best: Strings) -> View:
-        view = View(table, population=best[None], phase="the model's optimum")
+    def _view(
+        self,
+        effects: Effects,
+        tree: Ints,
+        table: Floats,
+        best: Strings,
+        explain: Callable[[], Explanation],
+    ) -> View:
+        view = View(table, population=best[None], phase="the model's optimum", explain=explain)
         if self.has_pairs:
             view.dependency = strengths = effects.strengths()
             view.edges = tree if self.tree else _strongest_pairs(strengths)
         return view
+
+
+def _explain_sampling() -> Explanation:
+    return remark("Sampling", "The effects will be fitted to these strings and their values.")
+
+
+def _explain(effects: Effects, scores: Floats, sampled: Strings, best: Strings) -> Explanation:
+    terms = effects.cells(float(np.ptp(tamed(scores))))
+    jump = change_table("From the best sampled to its optimum", terms, sampled, best)
+    return Explanation([term_table(terms), *[jump] * bool(len(jump.symbols))])
 
 
 def optimum_of(effects: Effects, search: Search) -> Strings:

@@ -107,15 +107,16 @@ def non_number_in(array: Array) -> str | None:
     return "a NaN" if np.isnan(array).any() else "an infinity"
 
 
-def bounded(explanation: object) -> Explanation:
-    """A copy of as much as a frame keeps."""
-    if not isinstance(explanation, Explanation):
-        raise TypeError(f"explain must give an Explanation, not {type(explanation).__name__}")
-    divergence = explanation.divergence
-    return Explanation(
-        [_bounded_table(table) for table in explanation.tables[:MOST_TABLES]],
-        None if divergence is None else float(divergence),
+def take_explanation(explain: object, alphabet: Ints) -> Explanation:
+    """A checked copy of as much of what `explain` gives as a frame keeps."""
+    if not (callable(explain) and isinstance(given := explain(), Explanation)):
+        raise TypeError("explain must be a function that gives an edatui.Explanation")
+    explanation = Explanation(
+        [_bounded_table(table) for table in given.tables[:MOST_TABLES]],
+        None if given.divergence is None else float(given.divergence),
     )
+    explanation.check(alphabet)
+    return explanation
 
 
 def _bounded_table(table: object) -> Table:

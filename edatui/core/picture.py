@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from edatui.core.arrays import Array, Floats, Ints
-from edatui.core.explanation import Explanation, bounded, non_number_in
+from edatui.core.explanation import Explanation, non_number_in, take_explanation
 from edatui.core.objective import Groups
 from edatui.core.tree import leaf_order, prominent_clusters
 from edatui.core.view import View
@@ -177,8 +177,7 @@ def take_picture(view: object, alphabet: Ints, whole: bool) -> Picture:
     fields["arrays"] = {str(name): np.array(a) for name, a in (view.arrays or {}).items()}
     _require(all(a.dtype.kind in "biuf" for a in fields["arrays"].values()), "arrays hold numbers")
     if view.explain is not None:
-        _require(callable(view.explain), "explain must be a function that gives an Explanation")
-        fields["explanation"] = bounded(view.explain())
+        fields["explanation"] = take_explanation(view.explain, alphabet)
     picture = Picture(**fields)
     picture.check(alphabet)
     if view.dependency is None:

@@ -17,7 +17,7 @@ _WIDEST_GAP = 1.08
 #: Those frames keep their detail for longer than the ones between them are taken at all.
 _NEEDED_FACTOR = 3
 #: Explaining models has an allowance of its own, so that it never takes a frame's place.
-_FREE_EXPLAINING_SECONDS, _EXPLAINING_SHARE = 0.01, 0.008
+_FREE_EXPLAINING_SECONDS, _EXPLAINING_SHARE = 0.008, 0.003
 
 
 class FrameBuffer:
@@ -55,8 +55,8 @@ class FrameBuffer:
         return self._explaining <= self._generosity * allowance
 
     def charge(self, cost: float, explaining: float, seconds: float) -> None:
-        """For a frame: its whole cost, and the part of that which explained the model."""
-        self._spent += cost - explaining
+        """For a frame's picture, and for its explanation."""
+        self._spent += cost
         self._explaining += explaining
         self._last_seconds = seconds
 

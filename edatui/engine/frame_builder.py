@@ -3,12 +3,11 @@
 import dataclasses
 import time
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from edatui.core.algorithm import Step
-from edatui.core.explanation import LEFT_OUT, Explanation
+from edatui.core.explanation import LEFT_OUT, Explanation, take_explanation
 from edatui.core.picture import Picture, take_picture
 from edatui.core.view import View
 from edatui.engine.clock import Clock
@@ -28,7 +27,6 @@ class FrameBuilder:
         self._steps = 0
         self._best_mark = totals.best_mark()
         self._last_step: Step = None
-        self._explaining = 0.0
         #: The frames of the step in which the best string was found, and of the latest one.
         self.best: Frame | None = None
         self.last: Frame | None = None
@@ -68,15 +66,17 @@ class FrameBuilder:
     def _build(self, step: Step, is_best: bool, detailed: bool, final: bool) -> None:
         started, worked = self._clock.seconds, time.thread_time()
         view = step() if callable(step) else step
-        self._explaining = 0.0
+        explain = None
         try:
-            if isinstance(view, View) and callable(view.explain):
-                view = dataclasses.replace(
-                    view, explain=partial(self._explain, view.explain, final)
-                )
-            if isinstance(view, View) and not detailed:
-                view = dataclasses.replace(view, dependency=None)
+            if isinstance(view, View):
+                explain, dependency = view.explain, view.dependency if detailed else None
+                view = dataclasses.replace(view, dependency=dependency, explain=None)
             picture = take_picture(view, self._alphabet, whole=self._buffer is not None)
+            pictured = time.thread_time()
+            if explain is not None and self._buffer:
+                picture = dataclasses.replace(
+                    picture, explanation=self._explanation(explain, final)
+                )
         except (ValueError, TypeError, IndexError) as error:
             raise malformed_view(error) from error
         frame = self._frame(picture)
@@ -86,19 +86,15 @@ class FrameBuilder:
         if self._buffer and self._buffer.is_new(frame.evaluations):
             self._buffer.add(frame, is_best)
             # The clock leaves out compiling, and the thread's time leaves out waiting.
-            cost = min(self._clock.seconds - started, time.thread_time() - worked)
-            self._buffer.charge(cost, min(self._explaining, cost), started)
+            elapsed, explaining = self._clock.seconds - started, time.thread_time() - pictured
+            self._buffer.charge(min(elapsed, pictured - worked), min(elapsed, explaining), started)
 
-    def _explain(self, explain: Callable[[], Explanation], final: bool) -> Explanation:
+    def _explanation(self, explain: Callable[[], Explanation], final: bool) -> Explanation:
         buffer = self._buffer
-        if not (buffer and buffer.is_new(self._totals.counted)):
-            return LEFT_OUT
-        if not (final or buffer.affords_explaining(self._clock.seconds)):
-            return LEFT_OUT
-        worked = time.thread_time()
-        explanation = explain()
-        self._explaining = time.thread_time() - worked
-        return explanation
+        assert buffer
+        afforded = final or buffer.affords_explaining(self._clock.seconds)
+        is_kept = afforded and buffer.is_new(self._totals.counted)
+        return take_explanation(explain, self._alphabet) if is_kept else LEFT_OUT
 
     def _frame(self, picture: Picture) -> Frame:
         totals = self._totals

@@ -8,8 +8,8 @@ import numpy as np
 from edatui.core.arrays import Array, Floats, Ints, Strings
 from edatui.core.explanation import Explanation, Table
 
-#: p's entropy takes a sorted copy of the selected strings, so they may hold this many symbols.
-_MOST_SYMBOLS = 2**22
+#: D(p, q) takes a few passes over the selected strings, so they may hold this many symbols.
+_MOST_SYMBOLS = 2**20
 #: So many whole strings are listed, up to this length: q of a longer one is all but 0.
 _STRINGS_SHOWN, _LONGEST_SHOWN = 16, 64
 
@@ -18,12 +18,12 @@ def explain_fit(
     tables: Sequence[Table],
     strings: Strings,
     weights: Floats,
-    cross_entropy: float,
+    cross_entropy: Callable[[], float],
     chances: Callable[[Strings], Floats],
 ) -> Explanation:
     """A model's own tables, then p and q of the likeliest strings, and D(p, q).
 
-    `cross_entropy` is the mean of -log2 q under p, and `chances` gives q of each string.
+    `cross_entropy` gives the mean of -log2 q under p, and `chances` gives q of each string.
     """
     chosen, n = weights > 0, strings.shape[1]
     if np.count_nonzero(chosen) * n > _MOST_SYMBOLS:
@@ -39,7 +39,7 @@ def explain_fit(
             f"p holds {len(p):,} different string{'s' * (len(p) > 1)}. q gives the rest to others."
         )
         tables = [*tables, Table("Whole strings", np.arange(n), shown, columns, "shares", note)]
-    divergence = cross_entropy - mean_bits(p, p)
+    divergence = cross_entropy() - mean_bits(p, p)
     return Explanation(tables, max(divergence, 0.0) if math.isfinite(divergence) else None)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from edatui.core.arrays import Bools, Floats, Ints, Strings
 from edatui.jit.kernel import fast_kernel
+from edatui.models.term_tables import Terms
 from edatui.models.terms.factor_graph import FactorGraph, graph_of
 from edatui.numerics.blas import one_blas_thread
 
@@ -43,6 +44,15 @@ class Effects(NamedTuple):
         if self.pairs is None:
             return self.single.copy()
         return np.asarray(self.single + self.pairs[np.arange(string.size), string].sum(axis=0))
+
+    def cells(self, unit: float) -> Terms:
+        """Each effect that is not zero as a term, times `unit`."""
+        width, single = self.single.shape[1], self.single.ravel()
+        joint = np.zeros((0, 0)) if self.pairs is None else self.pairs.reshape(single.size, -1)
+        ones, twos = np.flatnonzero(single), np.argwhere(np.triu(joint, 1))
+        weights = np.append(single[ones], joint[twos[:, 0], twos[:, 1]])
+        sizes = np.repeat([1, 2], [len(ones), len(twos)])
+        return Terms(unit * weights, *np.divmod(np.append(ones, twos), width), sizes)
 
     def as_terms(self, reference: Strings, alphabet: Ints) -> FactorGraph:
         """The same function, less its value at `reference`, as terms of changes to that string."""

@@ -9,17 +9,23 @@ from functools import partial
 
 import numpy as np
 
-from edatui.core.arrays import Array, Ints, Record, Strings
+from edatui.core.arrays import Array, Floats, Ints, Record, Strings
 from edatui.core.door import stopped
+from edatui.core.explanation import UNUSED, Explanation
 from edatui.core.search import Search
 from edatui.core.view import View
 from edatui.jit.kernel import fast_kernel
+from edatui.models.base import Selected
+from edatui.models.divergence import explain_fit
+from edatui.models.leaves import ROWS_EACH, group_table
 from edatui.numerics.dice import below, new_dice
 from edatui.numerics.entropy import dependency_among
 from edatui.numerics.frequencies import weighted_frequencies
 
 #: A view lists the likeliest symbols of its first spans.
 _SPANS_SHOWN, _SYMBOLS_SHOWN = 128, 4
+#: A longer span gets no table.
+_LONGEST_EXPLAINED = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +69,35 @@ class Grammar:
                 "grammar": self._likeliest_symbols(np.diff(bounds)),
             },
         )
+
+    def explain(self, selected: Selected) -> Explanation:
+        """Its p is the strings that were drawn from the selected, which it compressed."""
+        learned = self.expand(self.codes)
+        rows, lengths = len(learned), np.diff(self.starts, append=self.alphabet.size)
+        spans = np.flatnonzero(lengths <= _LONGEST_EXPLAINED)[:_SPANS_SHOWN]
+        places = np.arange(lengths[spans].max(initial=0))
+        cells = []
+        for span in spans.tolist():
+            counts = np.bincount(self.codes[span])
+            codes = np.argsort(-counts, kind="stable")[:ROWS_EACH]
+            cells += [(span, code, counts[code]) for code in codes.tolist()]
+        owners, codes, counts = np.array(cells, np.int64).reshape(-1, 3).T
+        inside = places < lengths[owners, None]
+        firsts = self.offsets[owners] + codes * lengths[owners]
+        table = group_table(
+            np.where(inside, self.starts[owners, None] + places, UNUSED),
+            self.expansions[firsts[:, None] + places * inside],
+            counts / rows,
+            weighted_frequencies(learned, np.ones(rows), selected.search.symbols),
+        )
+        weights = np.full(rows, 1 / rows)
+        return explain_fit([table], learned, weights, lambda: self.data_bits / rows, self.chances)
+
+    def chances(self, strings: Strings) -> Floats:
+        """The probability of each string."""
+        learned = self.expand(self.codes)
+        alike = (np.logical_and.reduceat(learned == x, self.starts, axis=1) for x in strings)
+        return np.array([spans.mean(axis=0).prod() for spans in alike])
 
     def _likeliest_symbols(self, lengths: Ints) -> list[dict[str, object]]:
         symbols: list[dict[str, object]] = []

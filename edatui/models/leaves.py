@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edatui.core.arrays import Floats, Ints
+from edatui.core.arrays import Array, Floats, Ints
 from edatui.core.explanation import MOST_ROWS, UNUSED, Table
 from edatui.models.divergence import heaviest_of_each
 from edatui.numerics.forest import Forest
 
 #: The first so many positions or groups are explained, each by at most this many of its rows.
-MOST_EXPLAINED, _ROWS_EACH = 128, 16
+MOST_EXPLAINED, ROWS_EACH = 128, 16
 #: With `MOST_ROWS`, this fills a table. Leaves that lie deeper are left out.
 _DEEPEST = 15
 
@@ -57,13 +57,18 @@ def joint_table(leaves: Leaves, weights: Floats, marginals: Floats) -> Table:
     rows, own = np.divmod(cells, width)
     positions, symbols = leaves.positions[rows], leaves.symbols[rows]
     symbols[:, 0] = own
+    return group_table(positions, symbols, weights[rows, own], marginals)
+
+
+def group_table(positions: Ints, symbols: Array, joint: Floats, marginals: Floats) -> Table:
+    """Some cells of groups' joint tables, beside the products of their marginals."""
     apart = np.where(positions == UNUSED, 1, marginals[positions, symbols]).prod(axis=1)
-    columns = {"joint p = q": weights[rows, own], "product": apart}
+    columns = {"joint p = q": joint, "product": apart}
     note = "The model copies p's joint table. Independent positions would give the product."
     return Table("Its group", positions, symbols, columns, "shares", note)
 
 
 def _fitting(owners: Ints, weights: Floats) -> Ints:
     """Each owner's heaviest rows, for as many owners as a table has room for."""
-    rows = heaviest_of_each(owners, weights, _ROWS_EACH)
+    rows = heaviest_of_each(owners, weights, ROWS_EACH)
     return rows if len(rows) <= MOST_ROWS else rows[owners[rows] < owners[rows[MOST_ROWS]]]

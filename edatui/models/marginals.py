@@ -14,6 +14,7 @@ from edatui.models.divergence import explain_fit, mean_bits
 from edatui.models.leaves import MOST_EXPLAINED
 from edatui.numerics.dice import new_dice
 from edatui.numerics.draws import fill_draws, room_for_draws, thresholds_of
+from edatui.numerics.frequencies import weighted_frequencies
 
 
 class Marginals:
@@ -36,14 +37,15 @@ class Marginals:
         return View(self.table)
 
     def explain(self, selected: Selected) -> Explanation:
-        p, q = selected.marginals(), self.table
+        strings, weights, q = selected.strings, selected.weights, self.table
         shown = selected.search.alphabet[: min(MOST_EXPLAINED, MOST_ROWS // q.shape[1])]
+        p = weighted_frequencies(strings[:, : shown.size].copy(), weights, q.shape[1])
         positions, symbols = np.nonzero(np.arange(q.shape[1]) < shown[:, None])
         columns = {"selected p": p[positions, symbols], "model q": q[positions, symbols]}
         note = "The model draws each position on its own, so it loses what p has in combinations."
         table = Table("On its own", positions[:, None], symbols[:, None], columns, "shares", note)
         return explain_fit(
-            [table], selected.strings, selected.weights, mean_bits(p, q), self.chances
+            [table], strings, weights, lambda: mean_bits(selected.marginals(), q), self.chances
         )
 
     def chances(self, strings: Strings) -> Floats:

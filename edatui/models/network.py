@@ -60,8 +60,10 @@ class Network:
         return View(sampled, source="population", **self.shown)
 
     def explain(self, selected: Selected) -> Explanation:
-        counted = self.table[len(self._marginals) :]
-        bits = mean_bits(counted, counted / counted.sum(axis=1, keepdims=True))
+        def bits() -> float:
+            counted = self.table[len(self._marginals) :]
+            return mean_bits(counted, counted / counted.sum(axis=1, keepdims=True))
+
         tables = self.tables(selected.search.alphabet)
         return explain_fit(tables, selected.strings, selected.weights, bits, self.chances)
 

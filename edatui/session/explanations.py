@@ -38,7 +38,8 @@ def explanation_fields(explanation: Explanation | None) -> dict[str, Any]:
         headings.append(
             {"title": table.title, "kind": table.kind, "note": table.note, "columns": names}
         )
-        fields[f"positions:{index}"] = narrowed(table.positions - UNUSED)
+        alike = (table.positions == table.positions[:1]).all()
+        fields[f"positions:{index}"] = narrowed(table.positions[: 1 if alike else None] - UNUSED)
         fields[f"symbols:{index}"] = table.symbols.astype(np.int8)
         for place, column in enumerate(table.columns.values()):
             fields[f"column:{index}:{place}"] = column.astype(_fewest_bytes(column, table.kind))
@@ -61,7 +62,10 @@ def explanation_from(fields: dict[str, Any]) -> Explanation | None:
     tables = [
         Table(
             heading.title,
-            fields[f"positions:{index}"].astype(np.int64) + UNUSED,
+            np.broadcast_to(
+                fields[f"positions:{index}"].astype(np.int64) + UNUSED,
+                fields[f"symbols:{index}"].shape,
+            ),
             fields[f"symbols:{index}"].astype(np.int64),
             {
                 name: fields[f"column:{index}:{place}"].astype(np.float64)

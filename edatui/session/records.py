@@ -279,6 +279,9 @@ def pack_frame(frame: Frame, exact: bool) -> bytes:
     fields |= {name: narrowed(fields[name]) for name in _POSITIONS if fields[name] is not None}
     fields |= {_EXTRA + name: array for name, array in fields.pop("arrays").items()}
     explanation = explanation_fields(fields.pop("explanation"))
+    if (matrix := picture.dependency) is not None and np.array_equal(matrix, matrix.T):
+        # The matrix is most of a frame, and zeros take no room.
+        fields |= {"dependency": np.triu(matrix), "mirrored": True}
     if not exact:
         fields["probabilities"] = picture.probabilities.astype(np.float16)
         fields["tree"] = None if picture.tree is None else picture.tree.astype(np.float32)
@@ -293,6 +296,8 @@ def unpack_frame(row: Any, blob: bytes, alphabet: Ints) -> Frame:
         for k, v in fields.items()
         if k.startswith(_EXTRA)
     }
+    if fields.get("mirrored"):
+        arrays["dependency"] = arrays["dependency"] | arrays["dependency"].T
     captions = dict(_Captions.model_validate(fields))
     picture = Picture(**arrays, **captions, arrays=extra, explanation=explanation_from(fields))
     picture.check(alphabet)

@@ -11,12 +11,14 @@ from hypothesis import strategies as st
 
 from edatui.algorithms.boa import Boa
 from edatui.algorithms.comit import Comit
+from edatui.algorithms.compression import Compression
 from edatui.algorithms.ecga import Ecga
 from edatui.algorithms.hboa import Hboa
 from edatui.algorithms.pbil import Pbil
 from edatui.algorithms.triplet import Triplet
 from edatui.algorithms.umda import Umda
-from edatui.core.explanation import MOST_ROWS, bounded
+from edatui.core.explanation import MOST_ROWS, take_explanation
+from edatui.models.term_tables import Terms, change_table, term_table
 from tests.models.known import POPULATION, all_strings, histogram, selected, tangled
 from tests.models.test_searches import description_length
 
@@ -25,9 +27,7 @@ cases = st.tuples(st.lists(st.integers(1, 3), min_size=2, max_size=5), st.intege
 
 def explained(algorithm, source):
     model = algorithm.fit(source)
-    explanation = bounded(model.explain(source))
-    explanation.check(source.search.alphabet)
-    return model, explanation
+    return model, take_explanation(lambda: model.explain(source), source.search.alphabet)
 
 
 def weighted(case):
@@ -133,3 +133,43 @@ def test_a_large_model_explains_whole_groups_or_none():
     sums = np.bincount(joint.positions[:, 0], joint.columns["joint p = q"])
     assert MOST_ROWS - 16 < len(joint.symbols) <= MOST_ROWS
     assert sums[sums > 0] == pytest.approx(1)
+
+
+def test_a_grammar_is_explained_span_by_span():
+    halves = [[0, 0, 0]] * 3 + [[1, 1, 1]]
+    strings = [a + b for a in halves for b in halves] * 20 + [[1, 1, 1, 0, 0, 0]] * 5
+    source = selected(strings, 2)
+    _, explanation = explained(Compression(), source)
+    joint, whole = explanation.tables
+    assert [[p for p, _ in pattern] for pattern, _ in rows_of(joint)][::2] == [[0, 1, 2], [3, 4, 5]]
+    for pattern, row in rows_of(joint):
+        product = math.prod(share(source, [entry]) for entry in pattern)
+        assert tuple(row.values()) == pytest.approx((share(source, pattern), product))
+    for pattern, row in rows_of(whole):
+        q = share(source, pattern[:3]) * share(source, pattern[3:])
+        assert tuple(row.values()) == pytest.approx((share(source, pattern), q))
+    p, q = whole.columns.values()
+    assert explanation.divergence == pytest.approx((p * np.log2(p / q)).sum())
+
+
+@given(st.integers(0, 9999))
+def test_a_change_gains_what_the_terms_add_up_to(seed):
+    rng = np.random.default_rng(seed)
+    scopes = [rng.choice(9, size, replace=False) for size in rng.integers(1, 4, 14)]
+    patterns = [list(zip(scope, rng.integers(0, 3, len(scope)), strict=True)) for scope in scopes]
+    weights, (before, after) = rng.normal(size=14), rng.integers(0, 3, (2, 9))
+    terms = Terms(weights, *np.concatenate(patterns).T, np.array([*map(len, scopes)]))
+
+    def gain(changes):
+        string = dict(enumerate(before)) | dict(changes)
+        holds = [[all(x[p] == s for p, s in term) for term in patterns] for x in (before, string)]
+        return weights[holds[1]].sum() - weights[holds[0]].sum()
+
+    changes = list(rows_of(change_table("", terms, before, after)))
+    for pattern, row in changes:
+        expected = gain(pattern), sum(gain([entry]) for entry in pattern)
+        assert tuple(row.values()) == pytest.approx(expected, abs=1e-7)
+    total = sum(row["together"] for _, row in changes)
+    assert total == pytest.approx(gain(enumerate(after)), abs=1e-7)
+    listed = [(pattern, row["weight"]) for pattern, row in rows_of(term_table(terms))]
+    assert listed == sorted(zip(patterns, weights, strict=True), key=lambda term: -abs(term[1]))

@@ -82,7 +82,7 @@ class Model(Panel):
         x = canvas.text(0, 0, f"D(p, q) = {now:.3g} bits", bold=True)
         meaning = " from the selected p to the model q; 0 is an exact copy"
         if x + len(meaning) <= canvas.width:
-            x = canvas.text(x, 0, meaning, palette.muted)
+            canvas.text(x, 0, meaning, palette.muted)
         if canvas.height < 2:
             return
         # Every so many frames from the first, so that a growing run reads few of them anew.
@@ -92,9 +92,7 @@ class Model(Panel):
         known[frame.evaluations] = now
         xs, ys = np.array(list(known)), np.array(list(known.values()))
         across, up = Axis(0, max(track.end, 1)), Axis(0, float(ys.max()) or 1.0)
-        area, _ = draw_axes(canvas.part(y=1), across, up)
-        if x + len(axis := "  by evaluations") <= canvas.width:
-            canvas.flush_right(0, (axis, palette.muted))
+        area, _ = draw_axes(canvas.part(y=1), across, up, "evaluations")
         if area.cells.size:
             places = np.rint(across.share(xs) * (2 * area.width - 1))
             line = np.interp(np.arange(2 * area.width), places, up.share(ys), np.nan, np.nan)

@@ -55,6 +55,12 @@ class Subject:
         tight = track.letters or (track.symbols <= 10 and not track.has_variables)
         return ("" if tight else " ").join(self.value(*entry) for entry in entries)
 
+    def pattern(self, entries: Sequence[Entry]) -> str:
+        """Of bare positions, in the short form [3 7 9]=101."""
+        if len(entries) < 3 or self.track.labels:
+            return self.equations(entries)
+        return f"[{' '.join(str(position) for position, _ in entries)}]={self.values(entries)}"
+
     def equations(self, entries: Iterable[Entry]) -> str:
         return " ".join(f"{self.name(p)}={self.value(p, s)}" for p, s in entries)
 

@@ -49,7 +49,7 @@ def draw_shares(canvas: Canvas, table: Table, subject: Subject) -> None:
         rest = 1 - values[kept].sum(axis=0)
         values = np.vstack((values[kept], np.where(rest > _LEAST_REMAINDER, rest, 0)))
         labels = [*(labels[row] for row in kept), "others"]
-    colours = palette.good, palette.hue(3), palette.muted
+    colours = palette.good, palette.group(0), palette.muted
     rows = [
         Row(
             label, [Cell(probability(v), colours[i % 3], min(abs(v), 1)) for i, v in enumerate(row)]
@@ -69,7 +69,7 @@ def draw_conditional(canvas: Canvas, table: Table, subject: Subject) -> None:
         _say_unrecorded(canvas, subject)
         return
     patterns, varies = _patterns(table), len(set(table.symbols[:, 0].tolist())) > 1
-    colours = palette.hue(3), palette.muted
+    colours = palette.group(0), palette.muted
     cells = [
         [Cell(subject.value(*pattern[0]))] * varies
         + [Cell(probability(v), colours[i > 0], min(abs(v), 1)) for i, v in enumerate(row)]
@@ -119,8 +119,8 @@ def draw_numbers(canvas: Canvas, table: Table, subject: Subject) -> None:
         bar = Cell(
             f"{first:+.3g}", palette.good if first > 0 else palette.bad, abs(first) / largest
         )
-        cells = [bar, *(Cell(f"{value:.4g}") for value in others)]
-        rows.append(Row(subject.equations(sorted(pattern)), cells))
+        cells = [bar, *(Cell(f"{value:+.3g}") for value in others)]
+        rows.append(Row(subject.pattern(sorted(pattern)), cells))
     draw_rows(canvas, title, ["", *table.columns], rows)
 
 
