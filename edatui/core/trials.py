@@ -67,6 +67,9 @@ class Trials:
         """By how much each row breaks the constraint; 0 where it is feasible. Costs no budget."""
         if self._violation is None:
             return np.zeros(len(strings))
+        if self.door["status"]:
+            # As in kernels: this ends a long search for a feasible string when the run ends.
+            return np.full(len(strings), np.inf)
         found = np.array([self._violation(string) for string in strings], np.float64)
         return np.where(np.isnan(found), np.inf, found.clip(0))
 

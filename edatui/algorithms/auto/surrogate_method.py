@@ -45,6 +45,9 @@ MOST_UNSUITED_PROPOSALS = 220
 STRETCH_SHARE, GAIN_EVIDENCE = 1 / 3, 2.0
 #: Below this share of the values' spread, noise does not hinder the other methods.
 SLIGHT_NOISE = 0.03
+#: On longer strings its descent to a feasible one takes many seconds, so it is left out unless one
+#: of so many random strings is feasible.
+MOST_DESCENDED_POSITIONS, FEASIBILITY_DRAWS = 256, 64
 
 
 class SurrogateMethod(Method):
@@ -72,6 +75,8 @@ class SurrogateMethod(Method):
         self._proposed = self._record_at = self._stretch_end = 0
         self._best, self._seen = -np.inf, 0
         self._opening, self._exhausted, self._cornered = True, False, False
+        if search.constrained and search.n > MOST_DESCENDED_POSITIONS and not self._suits:
+            self._cornered = 0 not in search.violations(search.random_strings(FEASIBILITY_DRAWS))
         shared.chances_of_keeping = self._chances_of_keeping
 
     @classmethod

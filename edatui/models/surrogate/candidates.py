@@ -94,6 +94,9 @@ class Candidates:
             stalls = 0 if amounts.min() < least else stalls + 1
             if best is None or amounts.min() <= least:
                 best, least = rows[amounts.argmin()], amounts.min()
+            # So it is for all rows once the run has ended.
+            if amounts.min() == np.inf:
+                break
             near = self._moves.neighbours(best, self._rng), self._moves.pairs(best, self._rng)
             rows = self._rng.permutation(np.concatenate(near))
         return best, least

@@ -110,6 +110,15 @@ def test_workers_get_full_batches_from_the_model_and_from_annealing(most_changes
     assert result.evaluations > 4 * sum(-(-size // 8) for size in sizes)
 
 
+def test_a_long_feasible_string_is_reached_in_few_calls_of_the_constraint():
+    asked = []
+    result = edatui.maximize(
+        np.sum, 600, constraint=lambda x: asked.append(1) or abs(x.sum() - 20), target=20, seed=1
+    )
+    assert result.stop == "target"
+    assert len(asked) < 30 * 600
+
+
 def test_the_search_for_a_feasible_string_ends_where_there_is_none():
     result = edatui.maximize(
         np.sum, 8, algorithm=ALONE, constraint=lambda x: abs(x.sum() - 2.5), seed=1
