@@ -35,6 +35,8 @@ _FAILED_PATH_KEPT = 0.75
 _MOST_LARGE_TERMS, _LARGE_TERMS_PER_LITERAL = 2048, 96
 #: Bisections that may end at no term of a usable size. Terms that cancel can mislead a few.
 _MOST_OVERLONG_BISECTIONS = 2
+#: So can a run of failed probes, which must not end the learning: this many more for each failure.
+_OVERLONG_PER_FAILURE = 0.1
 #: The evaluations that are lost by a failed probe, with its stand-ins, and by one made ahead.
 _FAILED_PROBE_COST, _AHEAD_PROBE_COST = 3.0, 2 / 3
 
@@ -207,7 +209,8 @@ class Learner:
     def _bisect(self, count: int, width: int) -> None:
         worst = bisect(self._search.door, self.model, self._buffers, count, width)
         self._overlong += worst == ORDER_TOO_HIGH
-        if self._overlong > _MOST_OVERLONG_BISECTIONS or self._search.stopped:
+        allowed = _MOST_OVERLONG_BISECTIONS + _OVERLONG_PER_FAILURE * self._buffers.extras[0]
+        if self._overlong > allowed or self._search.stopped:
             raise Unsuited
 
     def _fit_terms(self, count: int) -> int:
