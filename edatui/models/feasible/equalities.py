@@ -32,6 +32,6 @@ def best_within_equations(gains: Floats, alphabet: Ints, strings: Strings) -> St
     costs = (gains[positions, 0] - gains[positions, symbols]) / (np.abs(gains).max() or 1)
     one_each, ones = positions == np.arange(alphabet.size)[:, None], np.ones(alphabet.size)
     found = optimize.linprog(costs, one_each, ones, equations, equations @ centre)
-    if not found.success or np.abs(found.x - found.x.round()).max() > _WHOLE:
+    if found.x is None or found.status or np.abs(found.x - found.x.round()).max() > _WHOLE:
         return None
     return np.bincount(positions, symbols * found.x.round(), alphabet.size).astype(np.int8)
