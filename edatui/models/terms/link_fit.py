@@ -67,9 +67,9 @@ def fit_link(quadruples: Floats) -> Fit:
 def unexplained_share(quadruples: Floats) -> float:
     """The share of the equations' errors that the best coordinate leaves, with no series."""
     quadruples = _possible(quadruples)
-    if len(quadruples) < _BLOCK or (raw := _worst_error(_errors(quadruples))) < _EXACT:
-        return 1.0
     with np.errstate(all="ignore"):
+        if len(quadruples) < _BLOCK or (raw := _worst_error(_errors(quadruples))) < _EXACT:
+            return 1.0
         return min(fit.error for fit in _coordinates(quadruples)) / raw
 
 

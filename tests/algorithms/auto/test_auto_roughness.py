@@ -9,7 +9,7 @@ import pytest
 
 import edatui
 from edatui.models.terms.link import linked_all
-from edatui.models.terms.link_fit import fit_link
+from edatui.models.terms.link_fit import fit_link, unexplained_share
 from tests.algorithms.functions import traps
 
 LEARNER = "auto:methods=[climb,terms,p3]"
@@ -116,3 +116,8 @@ def test_a_link_undoes_a_function_though_some_equations_are_false(warp):
     sums = np.column_stack((starts[0], starts[0] + effects, starts[1], starts[1] + others))
     gaps = np.diff(linked_all(fit_link(warp(sums)).link, warp(np.linspace(-1.9, 2, 30))))
     assert gaps == pytest.approx(abs(gaps.mean()), rel=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_random_scores_with_ties_suggest_no_link():
+    assert unexplained_share(np.random.default_rng(0).integers(0, 6, (90, 4)).astype(float)) > 0.5
