@@ -12,7 +12,7 @@ from edatui.engine.estimate import Estimate
 from edatui.engine.objective_caller import ObjectiveCaller
 from edatui.engine.plan import Plan
 from edatui.evaluator.evaluator import Evaluator, scored
-from edatui.evaluator.top_strings import Scored
+from edatui.evaluator.top_strings import SLOTS, Scored
 
 #: The share of evaluations, and of time, spent on means.
 SHARE = 0.1
@@ -48,6 +48,8 @@ class NoiseResampler:
         #: Gives the string that the algorithm believes best; and one that was beaten for good.
         self.favourite: Callable[[], Strings | None] = lambda: None
         self._beaten: Scored | None = None
+        #: The latest strings that reviews have seen, in case the best turns out to be infeasible.
+        self._passed_over: list[Scored] = []
         self._began_at = self._reviewed_at = 0
         #: The count at which another string last had a better mean than `_gained`, and that one.
         self.gain_at = 0
@@ -68,7 +70,7 @@ class NoiseResampler:
     def begin(self, evaluations: int) -> None:
         self.held, self._began_at, self._reviewed_at = None, evaluations, evaluations
         self._baselines, self.gain_at, self._gained = [], evaluations, None
-        self.favourite, self._beaten = lambda: None, None
+        self.favourite, self._beaten, self._passed_over = lambda: None, None, []
 
     def protect(self, strings: Array, scores: Floats) -> None:
         """Take the user's initial strings, which are given up only for one that is shown better."""
@@ -84,13 +86,14 @@ class NoiseResampler:
 
     def keep_only(self, is_feasible: Callable[[Array], bool]) -> None:
         """Forget the best strings that only seemed to be feasible."""
-        kept = [
-            one for one in self._evaluator.top.ranked() if one.feasible and is_feasible(one.string)
-        ]
-        self._evaluator.top.replace(kept)
-        self._baselines = [one for one in self._baselines if is_feasible(one.string)]
+        top = self._evaluator.top
+        candidates: list[Scored | None] = [*top.ranked()]
         if self.held and not is_feasible(self.held[0].string):
             self.held = None
+            candidates += self._passed_over
+        kept = [one for one in _distinct(candidates) if is_feasible(one.string)]
+        top.replace(sorted(kept, key=lambda one: -one.score)[:SLOTS])
+        self._baselines = [one for one in self._baselines if is_feasible(one.string)]
 
     def review_if_due(self) -> None:
         evaluator = self._evaluator
@@ -167,6 +170,8 @@ class NoiseResampler:
         if seen.count:
             value = self._sign * seen.mean + 0.0
             self.held = scored(string.string, value, string.found_at, self._sign), seen
+            rivals = _distinct([string, *self._evaluator.top.ranked(), *self._passed_over])
+            self._passed_over = rivals[:SLOTS]
             self._evaluator.top.clear()
             self._note_gain(self.held[0])
 

@@ -69,7 +69,8 @@ def test_noise_that_shows_only_at_the_end_gives_a_fresh_value():
     assert result.noisy and result.value == result.best.sum()
 
 
-@pytest.mark.parametrize("seed", range(4))
+# With the last two, the compiled run's best string fails its last check, and another takes over.
+@pytest.mark.parametrize("seed", [0, 1, 49, 99])
 @pytest.mark.parametrize("compiled", [False, True])
 def test_a_noisy_constraint_must_hold_on_average(seed, compiled):
     rng = np.random.default_rng(seed)
@@ -77,6 +78,7 @@ def test_a_noisy_constraint_must_hold_on_average(seed, compiled):
     # Where all is compiled, infeasible strings cost budget too.
     budget = 2000 if compiled else 300
     if compiled:
+        edatui.kernel(lambda seed: np.random.seed(seed))(seed)
         function = edatui.kernel(lambda x: x.sum())
         constraint = edatui.kernel(lambda x: x.sum() - 10 + np.random.normal(0, 3))
     result = edatui.maximize(function, 30, constraint=constraint, budget=budget, seed=seed, **QUICK)
