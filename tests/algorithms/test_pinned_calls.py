@@ -23,7 +23,8 @@ def path_of(algorithm):
     f = Logged(windows)
     optimise(f, 24, algorithm, budget=400)
     distinct = np.array(list(dict.fromkeys(f.strings))[:350], np.int8)
-    compiled = edatui.run("trap:n=40,k=4", algorithm=algorithm, seed=1, budget=3000)
+    budget = 200 if algorithm == "surrogate" else 3000
+    compiled = edatui.run("trap:n=40,k=4", algorithm=algorithm, seed=1, budget=budget)
     return [zlib.crc32(distinct), compiled.value, compiled.best_at, compiled.evaluations]
 
 

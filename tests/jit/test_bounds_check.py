@@ -1,4 +1,4 @@
-"""NUMBA_BOUNDSCHECK=1, under which CI runs the algorithms' tests once."""
+"""NUMBA_BOUNDSCHECK=1, under which CI runs the tests."""
 
 import subprocess
 import sys
