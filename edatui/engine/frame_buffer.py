@@ -17,7 +17,10 @@ _WIDEST_GAP = 1.08
 #: Those frames keep their detail for longer than the ones between them are taken at all.
 _NEEDED_FACTOR = 3
 #: Explaining models has an allowance of its own, so that it never takes a frame's place.
-_FREE_EXPLAINING_SECONDS, _EXPLAINING_SHARE = 0.008, 0.003
+#: It is this much at the start, unwatched and watched, and then this share of the search's time.
+_FREE_EXPLAINING_SECONDS, _EXPLAINING_SHARE = (0.003, 0.06), 0.002
+#: So much more is earned at this faster rate, which spreads it over the whole of a short run.
+_EARLY_EXPLAINING_SECONDS, _EARLY_EXPLAINING_SHARE = 0.006, 0.02
 
 
 class FrameBuffer:
@@ -27,7 +30,8 @@ class FrameBuffer:
         """New frames come past the count `after`, and replace a `last` one that lies there."""
         self._after = self._kept_at = after
         self._generosity = _WATCHED_FACTOR if watched else 1
-        self._spent = self._explaining = self._last_seconds = 0.0
+        self._spent = self._last_seconds = 0.0
+        self._explaining = -_FREE_EXPLAINING_SECONDS[watched]
         self._lock = threading.Lock()
         self._new: dict[int, Frame] = {}
         self._dropped: list[int] = []
@@ -51,8 +55,8 @@ class FrameBuffer:
         return evaluations > self._kept_at * _WIDEST_GAP and self.is_new(evaluations)
 
     def affords_explaining(self, seconds: float) -> bool:
-        allowance = _FREE_EXPLAINING_SECONDS + _EXPLAINING_SHARE * seconds
-        return self._explaining <= self._generosity * allowance
+        early = min(_EARLY_EXPLAINING_SHARE * seconds, _EARLY_EXPLAINING_SECONDS)
+        return self._explaining <= self._generosity * (early + _EXPLAINING_SHARE * seconds)
 
     def charge(self, cost: float, explaining: float, seconds: float) -> None:
         """For a frame's picture, and for its explanation."""

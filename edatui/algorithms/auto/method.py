@@ -9,6 +9,7 @@ from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.objective import Groups
 from edatui.core.search import Search
 from edatui.core.view import View
+from edatui.models.term_tables import Terms
 
 
 class Shared:
@@ -42,6 +43,8 @@ class Structure(NamedTuple):
     groups: Groups
     edges: Ints
     facts: Mapping[str, Any]
+    #: Gives its terms with their weights, for the Model panel.
+    terms: Callable[[], Terms] | None = None
 
 
 class Method(ABC):

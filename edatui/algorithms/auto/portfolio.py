@@ -1,12 +1,15 @@
 """Which method gets the next evaluations."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 
 from edatui.algorithms.auto.method import Method, Shared
+from edatui.core.explanation import Explanation, remark
 from edatui.core.search import Search
 from edatui.core.view import View
+from edatui.models.term_tables import Terms, change_table, term_table
 from edatui.numerics.frequencies import uniform_frequencies, weighted_frequencies
 
 
@@ -80,10 +83,13 @@ class Portfolio:
         view = next(filter(None, (m.view() for m in active_first)), None) or self._view_of_records()
         view.phase = (shared.active and shared.active.phase) or view.phase
         facts = dict(view.facts or {})
-        if structure := next(filter(None, (m.structure() for m in self.methods)), None):
-            view.groups, view.edges = structure.groups, structure.edges
-            view.linkage_sought = True
-            facts |= structure.facts
+        for method in self.methods:
+            if structure := method.structure():
+                view.groups, view.edges = structure.groups, structure.edges
+                view.linkage_sought = True
+                view.explain = structure.terms and partial(self._explain, method, structure.terms)
+                facts |= structure.facts
+                break
         # With no groups given, they would be read off the tree, however few its strings.
         if not view.groups:
             view.tree = None
@@ -91,11 +97,22 @@ class Portfolio:
         view.facts = facts | {"methods": spending}
         return view
 
+    def _explain(self, modeller: Method, terms_of: Callable[[], Terms]) -> Explanation:
+        terms, winner, records = terms_of(), self._shared.winner, self._shared.incumbent.strings
+        if not terms.weights.size:
+            return remark("No terms yet", "They are learned by changing the best string.")
+        if winner is modeller and len(records) > 1:
+            jump = change_table("Why the best last jumped", terms, records[-2], records[-1])
+            return Explanation([jump, term_table(terms)])
+        finder = f"The {winner.name} method found it." if winner else ""
+        other = remark("The best string did not come from this model", finder)
+        return Explanation([term_table(terms), *other.tables])
+
     def _view_of_records(self) -> View:
         strings = np.array(self._shared.incumbent.strings)
         if not len(strings):
             return View(uniform_frequencies(self._search.alphabet), linkage_sought=False)
-        shares = weighted_frequencies(strings, np.ones(len(strings)), self._search.symbols)
+        shares = weighted_frequencies(strings[-1:], np.ones(1), self._search.symbols)
         return View(
-            shares, source="kept strings", groups=[], population=strings, linkage_sought=False
+            shares, source="best string", groups=[], population=strings, linkage_sought=False
         )

@@ -12,6 +12,7 @@ from edatui.algorithms.auto.noisy_sample import NoisySample, noise_of
 from edatui.core.arrays import Strings
 from edatui.core.search import Search
 from edatui.core.view import View
+from edatui.models.term_tables import Terms
 from edatui.models.terms.factor_graph import graph_of
 from edatui.models.terms.solver import Solver
 from edatui.numerics.frequencies import weighted_frequencies
@@ -178,5 +179,11 @@ class RegressionMethod(Method):
     def structure(self) -> Structure | None:
         if self._model and not self._structure:
             groups, edges = self._model.structure(SHOWN_MARGIN)
-            self._structure = Structure(groups, edges, {"terms": self._model.term_count})
+            facts = {"terms": self._model.term_count}
+            self._structure = Structure(groups, edges, facts, self._terms)
         return self._structure
+
+    def _terms(self) -> Terms:
+        assert self._model
+        alphabet = self.search.alphabet
+        return Terms.around(np.zeros(alphabet.size, np.int8), alphabet, *self._model.terms())
