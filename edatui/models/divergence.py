@@ -35,9 +35,7 @@ def explain_fit(
         top = np.lexsort((first, -p))[:_STRINGS_SHOWN]
         shown = strings[first[top]]
         columns = {"selected p": p[top], "model q": chances(shown)}
-        note = (
-            f"p holds {len(p):,} different string{'s' * (len(p) > 1)}. q gives the rest to others."
-        )
+        note = f"Different strings among the selected: {len(p):,}. The model q also makes others."
         tables = [*tables, Table("Whole strings", np.arange(n), shown, columns, "shares", note)]
     divergence = cross_entropy() - mean_bits(p, p)
     return Explanation(tables, max(divergence, 0.0) if math.isfinite(divergence) else None)

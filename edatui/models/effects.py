@@ -52,7 +52,7 @@ class Effects(NamedTuple):
         ones, twos = np.flatnonzero(single), np.argwhere(np.triu(joint, 1))
         weights = np.append(single[ones], joint[twos[:, 0], twos[:, 1]])
         sizes = np.repeat([1, 2], [len(ones), len(twos)])
-        return Terms(unit * weights, *np.divmod(np.append(ones, twos), width), sizes)
+        return Terms(unit * weights, *np.divmod(np.append(ones, twos), width), sizes, "the mean")
 
     def as_terms(self, reference: Strings, alphabet: Ints) -> FactorGraph:
         """The same function, less its value at `reference`, as terms of changes to that string."""

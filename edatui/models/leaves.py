@@ -64,7 +64,7 @@ def group_table(positions: Ints, symbols: Array, joint: Floats, marginals: Float
     """Some cells of groups' joint tables, beside the products of their marginals."""
     apart = np.where(positions == UNUSED, 1, marginals[positions, symbols]).prod(axis=1)
     columns = {"joint p = q": joint, "product": apart}
-    note = "The model copies p's joint table. Independent positions would give the product."
+    note = "The model q copies the selected strings' table p. Independence would give the product."
     return Table("Its group", positions, symbols, columns, "shares", note)
 
 

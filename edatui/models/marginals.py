@@ -42,7 +42,9 @@ class Marginals:
         p = weighted_frequencies(strings[:, : shown.size].copy(), weights, q.shape[1])
         positions, symbols = np.nonzero(np.arange(q.shape[1]) < shown[:, None])
         columns = {"selected p": p[positions, symbols], "model q": q[positions, symbols]}
-        note = "The model draws each position on its own, so it loses what p has in combinations."
+        note = (
+            "The model q draws each position alone, and loses the selected strings' combinations."
+        )
         table = Table("On its own", positions[:, None], symbols[:, None], columns, "shares", note)
         return explain_fit(
             [table], strings, weights, lambda: mean_bits(selected.marginals(), q), self.chances

@@ -20,6 +20,8 @@ class Terms(NamedTuple):
     positions: Ints
     symbols: Ints
     sizes: Ints
+    #: In words, what the weights are added to.
+    base: str = "a reference string's score"
 
     @classmethod
     def around(
@@ -42,13 +44,13 @@ def term_table(terms: Terms) -> Table:
         np.where(places < sizes, terms.positions[members], UNUSED),
         terms.symbols[members],
         {"weight": terms.weights[rows]},
-        note="The model adds a term's weight to each string that matches it. More is better.",
+        note=f"To {terms.base}, the model adds each matching term's weight. More is better.",
     )
 
 
 def change_table(title: str, terms: Terms, before: Strings, after: Strings) -> Table:
     """The changes from one string to another, in sets that no term joins to each other."""
-    weights, positions, symbols, sizes = terms
+    weights, positions, symbols, sizes, _ = terms
     owners, changed = np.arange(sizes.size).repeat(sizes), np.flatnonzero(before != after)
     old, new = before[positions] == symbols, after[positions] == symbols
 
@@ -75,7 +77,7 @@ def change_table(title: str, terms: Terms, before: Strings, after: Strings) -> T
     unit = float(np.abs(weights).max(initial=0)) or 1.0
     columns = {
         name: np.round([gains[group].sum() / unit for group in groups], 9) * unit
-        for name, gains in (("together", together), ("one by one", alone))
+        for name, gains in (("together", together), ("apart", alone))
     }
-    note = "What the model expects of a row's changes: made together, or each alone and added up."
+    note = "The model's gain for a row's changes together; and apart, the sum for each alone."
     return Table(title, shown, after[shown], columns, note=note)

@@ -1,6 +1,6 @@
 """The numbers inside the model, for the inspected position, and how well it fits over time."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from edatui.ui.canvas import Canvas
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.chart import Axis, draw_axes, line_dots
 from edatui.ui.panels.model_contest import draw_contest
-from edatui.ui.panels.model_rows import Subject, draw_note
+from edatui.ui.panels.model_rows import Subject, draw_with_note
 from edatui.ui.panels.model_tables import draw_conditional, draw_merges, draw_numbers, draw_shares
 from edatui.ui.track import Track
 
@@ -26,7 +26,11 @@ _NARROWEST, _WIDEST, _GAP = 36, 100, 3
 #: From this height there is room for the curve of D(p, q) below the tables.
 _HEIGHT_FOR_CURVE = 16
 #: Frames have to be read for the curve, and in place of one whose explanation was left out.
-_MOST_READ = 64
+_MOST_READ = 128
+_NOT_RECORDED = (
+    "The model's numbers were not recorded here, to keep the run fast. "
+    "A run that is watched keeps more of them."
+)
 
 
 class Model(Panel):
@@ -38,7 +42,7 @@ class Model(Panel):
         self.table: int | None = None
         self.step: int | None = None
         self._first = 0
-        self._divergence = lru_cache(16 * _MOST_READ)(_divergence)
+        self._divergence = lru_cache(8 * _MOST_READ)(_divergence)
         self._last_explained = lru_cache(2)(_last_explained)
 
     def applies(self, frame: Frame) -> bool:
@@ -47,7 +51,7 @@ class Model(Panel):
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         frame = self._last_explained(scene.frame, scene.track)
         if not frame or not (explanation := frame.picture.explanation):
-            canvas.message("The model's numbers were not recorded here, to keep the run fast.")
+            canvas.message(_NOT_RECORDED)
             return
         canvas = canvas.part(1, 0, canvas.width - 2)
         if frame is not scene.frame:
@@ -72,7 +76,8 @@ class Model(Panel):
                 box.message(f"{table.title}\n{table.note}")
                 continue
             box = box if table.kind == "contest" else box.part(width=_WIDEST)
-            _DRAWINGS[table.kind](draw_note(box, table.note), table, subject)
+            draw = partial(_DRAWINGS[table.kind], table=table, subject=subject)
+            draw_with_note(box, draw, table.note)
 
     def clicked(self, x: int, y: int, scene: Scene) -> None:
         self._first += 1
@@ -80,7 +85,7 @@ class Model(Panel):
     def _draw_divergence(self, canvas: Canvas, track: Track, frame: Frame, now: float) -> None:
         palette = canvas.palette
         x = canvas.text(0, 0, f"D(p, q) = {now:.3g} bits", bold=True)
-        meaning = " from the selected p to the model q; 0 is an exact copy"
+        meaning = " from the selected strings p to the model q; 0 is a copy"
         if x + len(meaning) <= canvas.width:
             canvas.text(x, 0, meaning, palette.muted)
         if canvas.height < 2:
@@ -93,9 +98,13 @@ class Model(Panel):
         xs, ys = np.array(list(known)), np.array(list(known.values()))
         across, up = Axis(0, max(track.end, 1)), Axis(0, float(ys.max()) or 1.0)
         area, _ = draw_axes(canvas.part(y=1), across, up, "evaluations")
-        if area.cells.size:
-            places = np.rint(across.share(xs) * (2 * area.width - 1))
-            line = np.interp(np.arange(2 * area.width), places, up.share(ys), np.nan, np.nan)
+        if not area.cells.size:
+            return
+        places, heights = np.rint(across.share(xs) * (2 * area.width - 1)), up.share(ys)
+        restarts = track.session.timeline["restarts"][track.index_at(xs)]
+        # A line for each population, as one model does not lead to the next across a restart.
+        for own in restarts == np.unique(restarts)[:, None]:
+            line = np.interp(np.arange(2 * area.width), places[own], heights[own], np.nan, np.nan)
             area.dots(line_dots(line, 4 * area.height), palette.accent)
 
 

@@ -1,16 +1,17 @@
 """What the Model panel's tables share: the names of patterns, and rows of numbers with bars."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from textwrap import wrap
 from typing import NamedTuple
 
+import numpy as np
 from rich.cells import cell_len
 
 from edatui.core.arrays import Ints
 from edatui.core.explanation import UNUSED
 from edatui.session.records import Frame
-from edatui.ui.canvas import Canvas
+from edatui.ui.canvas import GLYPH, Canvas
 from edatui.ui.track import Track
 
 #: A position with its symbol.
@@ -84,7 +85,7 @@ class Row(NamedTuple):
 
 
 def probability(value: float) -> str:
-    return f"{value:.3f}" if value >= 0.001 or value <= 0 else f"{value:.0e}"
+    return f"{value:.3f}" if value >= 0.0005 or value <= 0 else f"{value:.0e}"
 
 
 def room_for_rows(canvas: Canvas) -> int:
@@ -92,14 +93,15 @@ def room_for_rows(canvas: Canvas) -> int:
     return max(canvas.height - 2, 1)
 
 
-def draw_note(canvas: Canvas, note: str) -> Canvas:
-    """At the foot, if there is room. Gives what is left above it."""
+def draw_with_note(canvas: Canvas, draw: Callable[[Canvas], None], note: str) -> None:
+    """The note follows the drawing, if that keeps enough room."""
     lines = wrap(note, max(canvas.width, 1))
     if (left := canvas.height - len(lines)) < _LEAST_TABLE:
-        return canvas
-    for y, line in enumerate(lines, left):
+        lines, left = [], canvas.height
+    draw(canvas.part(height=left))
+    used = np.flatnonzero((canvas.cells[GLYPH] != ord(" ")).any(axis=1)).max(initial=0)
+    for y, line in enumerate(lines, min(int(used) + 2, left)):
         canvas.text(0, y, line, canvas.palette.muted)
-    return canvas.part(height=left)
 
 
 def draw_rows(canvas: Canvas, title: str, headings: Sequence[str], rows: list[Row]) -> None:
