@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
@@ -22,7 +22,7 @@ from edatui.core.search import Search
 from edatui.core.trials import Trials
 from edatui.core.view import View
 from edatui.models.base import Model, Selected
-from edatui.models.marginals import Marginals
+from edatui.models.marginals import Marginals, marginal_table
 from edatui.numerics.frequencies import uniform_frequencies
 from edatui.selection.truncation import Truncation
 
@@ -82,7 +82,7 @@ class Eda(PopulationAlgorithm):
         made, scores, weights = first
         strings = made
         model = self.first_model(search, strings[:given][weights[:given] > 0])
-        step = _Step(model, _explain_start, made, strings, weights)
+        step = _Step(model, None, made, strings, weights)
         while True:
             yield Generation(scores, step.view)
             selected = Selected(strings, weights, search, model)
@@ -91,8 +91,7 @@ class Eda(PopulationAlgorithm):
             model = self.fit(selected)
             if search.stopped:
                 return
-            # The engine still holds that step, and should not hold a third population with it.
-            step.explain = lambda: LEFT_OUT
+            step.end()
             made = _sample(model, size, search)
             if search.stopped:
                 return
@@ -100,7 +99,7 @@ class Eda(PopulationAlgorithm):
                 # The survivors' scores may be luck, or from before the level moved.
                 noisy, select = True, self._selector(search, size)
             strings, scores, weights = select((made, search.evaluate(made)))
-            step = _Step(model, _explainer(model, selected), made, strings, weights)
+            step = _Step(model, selected, made, strings, weights)
 
     def propose(self, trials: Trials, count: int, rng: np.random.Generator) -> Strings:
         """New strings from the model of the best trials, selected as from an archive."""
@@ -115,7 +114,7 @@ class Eda(PopulationAlgorithm):
         model = self.fit(selected)
         made = new_strings(trials, count, rng, lambda wanted: _sample(model, wanted, search))
         shown = made if len(made) else strings
-        trials.cache[Eda] = _Step(model, _explainer(model, selected), shown, strings, weights).view
+        trials.cache[Eda] = _Step(model, selected, shown, strings, weights).view
         return made
 
     def view(self, trials: Trials) -> View:
@@ -151,24 +150,21 @@ def _sample(model: Model, size: int, search: Search) -> Strings:
     return strings
 
 
-def _explain_start() -> Explanation:
-    return remark("No model has been fitted yet", "These are the first strings of a population.")
-
-
-def _explainer(model: Model, selected: Selected) -> Callable[[], Explanation] | None:
-    explain = getattr(model, "explain", None)
-    return explain and partial(explain, selected)
-
-
 @dataclass
 class _Step:
-    """A model, the strings that it made, and the selection that followed."""
+    """A model, what it was fitted to, the strings that it made, and the selection that followed."""
 
     model: Model
-    explain: Callable[[], Explanation] | None
+    #: None for the first model of a population.
+    fitted_to: Selected | None
     made: Strings
     strings: Strings
     weights: Floats
+    is_over: bool = False
+
+    def end(self) -> None:
+        """The engine holds the last step, and should not hold a third population with it."""
+        self.fitted_to, self.is_over = None, True
 
     def view(self) -> View:
         view = self.model.view(self.made)
@@ -176,6 +172,15 @@ class _Step:
             raise PluginError(
                 f"a model's `view` must give an edatui.View, not {type(view).__name__}"
             )
-        view.population, view.selected = self.strings, self.weights
-        view.explain = view.explain or self.explain
-        return view
+        explain = view.explain or partial(self._explain, view)
+        return replace(view, population=self.strings, selected=self.weights, explain=explain)
+
+    def _explain(self, view: View) -> Explanation:
+        if self.is_over:
+            return LEFT_OUT
+        if self.fitted_to is None:
+            return remark("No model has been fitted yet", "These are a population's first strings.")
+        own: Callable[[Selected], Explanation] | None = getattr(self.model, "explain", None)
+        if own:
+            return own(self.fitted_to)
+        return Explanation([marginal_table(self.fitted_to, np.asarray(view.probabilities))])

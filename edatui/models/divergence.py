@@ -41,7 +41,7 @@ def explain_fit(
     return Explanation(tables, max(divergence, 0.0) if math.isfinite(divergence) else None)
 
 
-def mean_bits(p: Floats, q: Floats) -> float:
+def mean_bits(p: Array, q: Array) -> float:
     """The sum of -p log2 q, over the cells in which p is not 0."""
     with np.errstate(divide="ignore"):
         return -float((p[p > 0] * np.log2(q[p > 0])).sum())

@@ -46,7 +46,7 @@ def conditional_table(leaves: Leaves, weights: Floats, alphabet: Ints) -> Table:
     symbols = leaves.symbols[rows]
     symbols[:, 0] = np.where(alphabet[owners[rows]] == 2, 1, weights[rows].argmax(axis=1))
     columns = {"model q": weights[rows, symbols[:, 0]] / reached[rows], "share": reached[rows]}
-    note = "q is counted among the selected strings that match the row. Share is how many do."
+    note = "q is counted within the share of the selected strings that match the row."
     return Table("Given its parents", leaves.positions[rows], symbols, columns, "conditional", note)
 
 

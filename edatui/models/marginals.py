@@ -37,22 +37,27 @@ class Marginals:
         return View(self.table)
 
     def explain(self, selected: Selected) -> Explanation:
-        strings, weights, q = selected.strings, selected.weights, self.table
-        shown = selected.search.alphabet[: min(MOST_EXPLAINED, MOST_ROWS // q.shape[1])]
-        p = weighted_frequencies(strings[:, : shown.size].copy(), weights, q.shape[1])
-        positions, symbols = np.nonzero(np.arange(q.shape[1]) < shown[:, None])
-        columns = {"selected p": p[positions, symbols], "model q": q[positions, symbols]}
+        def bits() -> float:
+            return mean_bits(selected.marginals(), self.table)
+
         note = (
             "The model q draws each position alone, and loses the selected strings' combinations."
         )
-        table = Table("On its own", positions[:, None], symbols[:, None], columns, "shares", note)
-        return explain_fit(
-            [table], strings, weights, lambda: mean_bits(selected.marginals(), q), self.chances
-        )
+        table = marginal_table(selected, self.table, note)
+        return explain_fit([table], selected.strings, selected.weights, bits, self.chances)
 
     def chances(self, strings: Strings) -> Floats:
         """The probability of each string."""
         return np.asarray(self.table[np.arange(len(self.table)), strings].prod(axis=1))
+
+
+def marginal_table(selected: Selected, q: Floats, note: str = "") -> Table:
+    """The marginals of the selected beside a model's, for the first positions."""
+    shown = selected.search.alphabet[: min(MOST_EXPLAINED, MOST_ROWS // q.shape[1])]
+    p = weighted_frequencies(selected.strings[:, : shown.size].copy(), selected.weights, q.shape[1])
+    positions, symbols = np.nonzero(np.arange(q.shape[1]) < shown[:, None])
+    columns = {"selected p": p[positions, symbols], "model q": q[positions, symbols]}
+    return Table("On its own", positions[:, None], symbols[:, None], columns, "shares", note)
 
 
 @fast_kernel

@@ -83,7 +83,7 @@ class Network:
         nodes = np.broadcast_to(positions, strings.shape)
         for _ in range(forest.depths.max()):
             nodes = forest.branches[nodes] + padded[each, forest.tests[nodes]]
-        weights = self.table[np.where(self.rows[nodes], self.rows[nodes], positions)]
+        weights: Floats = self.table[np.where(self.rows[nodes], self.rows[nodes], positions)]
         return np.asarray((weights[each, positions, strings] / weights.sum(axis=2)).prod(axis=1))
 
 

@@ -17,7 +17,11 @@ def draw_contest(canvas: Canvas, table: Table, subject: Subject) -> None:
     canvas.text(0, 0, table.title, bold=True)
     winner, loser = (entries_of(table.positions[row], table.symbols[row]) for row in (0, -1))
     positions, won, lost = np.array([(*w, s) for w, (_, s) in zip(winner, loser, strict=True)]).T
-    vector, step, bits = subject.frame.probabilities, table.columns["step"][0], track.symbols == 2
+    vector, step, bits = (
+        subject.frame.probabilities,
+        table.columns["step"][0],
+        track.symbols == 2 and not track.has_variables,
+    )
     # Of bits, the probability of 1 is followed; of other symbols, that of the winner's.
     followed = np.ones_like(won) if bits else won
     moves = (
@@ -25,18 +29,16 @@ def draw_contest(canvas: Canvas, table: Table, subject: Subject) -> None:
     )
     before = vector[positions, followed]
 
+    heading = f"P({subject.value(int(positions[0]), 1)})" if bits else "P(winner's)"
     labels = ["position", "winner", "loser", "step"]
     for line, score in zip((1, 2), table.columns.get("score", ()), strict=False):
         labels[line] = f"{labels[line]:<6} f={figure(float(score) * track.header.sign)}"
-    left = max(map(len, labels)) + 2
+    left = max(*map(len, labels), len(heading)) + 2
     texts = [[subject.value(*entry) for entry in string] for string in (winner, loser)]
     need, room = max(cell_len(text) for row in texts for text in row), canvas.width - left
     pitch = max(min(room // len(positions), _WITH_NUMBERS + 1), need + (need > 1))
     if roomy := pitch >= _WITH_NUMBERS:
-        labels += [
-            f"P({subject.value(0, 1)})" if bits and not track.has_variables else "P",
-            "after",
-        ]
+        labels += [heading, "after"]
     for y, label in enumerate(labels, 1):
         canvas.text(0, y, label, palette.good if y == 2 else palette.muted)
 

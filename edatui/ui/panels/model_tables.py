@@ -133,7 +133,7 @@ def draw_merges(canvas: Canvas, table: Table, subject: Subject) -> None:
     elif len(steps) >= room_for_rows(canvas):
         position = subject.position
         group = next((g for g in subject.frame.groups if position in g), [position])
-        holds = np.isin(table.positions, group).any(axis=1)
+        holds: Array = np.asarray(np.isin(table.positions, group).any(axis=1))
         if not holds.any():
             canvas.message(f"No merge with {subject.name(position)} was recorded.")
             return
