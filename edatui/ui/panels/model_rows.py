@@ -50,11 +50,13 @@ class Subject:
         letters = self.track.letters
         return letters[symbol] if letters else self.track.symbol_name(position, symbol)
 
-    def values(self, entries: Sequence[Entry]) -> str:
-        """As 10110; or with spaces, where a value may take several characters."""
+    def values(self, entries: Sequence[tuple[int, int | None]]) -> str:
+        """As 101*0, with * for any symbol; or with spaces, if values may be longer."""
         track = self.track
         tight = track.letters or (track.symbols <= 10 and not track.has_variables)
-        return ("" if tight else " ").join(self.value(*entry) for entry in entries)
+        return ("" if tight else " ").join(
+            "*" if s is None else self.value(p, s) for p, s in entries
+        )
 
     def pattern(self, entries: Sequence[Entry]) -> str:
         """Of bare positions, in the short form [3 7 9]=101."""

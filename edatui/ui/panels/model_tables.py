@@ -62,7 +62,7 @@ def draw_shares(canvas: Canvas, table: Table, subject: Subject) -> None:
 
 
 def draw_conditional(canvas: Canvas, table: Table, subject: Subject) -> None:
-    """As a table if every row tests the same parents, and else as a decision tree."""
+    """As a decision tree; or as a table, if all rows test the same parents or room is short."""
     palette, child = canvas.palette, subject.position
     table = table.where(table.positions[:, 0] == child)
     if not len(table.symbols):
@@ -77,14 +77,13 @@ def draw_conditional(canvas: Canvas, table: Table, subject: Subject) -> None:
     ]
     paths = [pattern[1:] for pattern in patterns]
     parents = list(dict.fromkeys(position for path in paths for position, _ in path))
-    if len(parents) > 1 and (table.positions == table.positions[0]).all():
-        if len(paths) > room_for_rows(canvas):
+    rows, room = _tree_rows(paths, cells, subject), room_for_rows(canvas)
+    if len(parents) > 1 and (len(rows) > room or (table.positions == table.positions[0]).all()):
+        labels = [subject.values([(p, dict(path).get(p)) for p in parents]) for path in paths]
+        rows = list(map(Row, labels, cells))
+        if len(rows) > room:
             # So that the rarest rows are those that are cut.
-            order = np.argsort(-[*table.columns.values()][-1], kind="stable").tolist()
-            paths, cells = [paths[i] for i in order], [cells[i] for i in order]
-        rows = [Row(subject.values(path), row) for path, row in zip(paths, cells, strict=True)]
-    else:
-        rows = _tree_rows(paths, cells, subject)
+            rows = [rows[i] for i in np.argsort(-[*table.columns.values()][-1], kind="stable")]
     asked = subject.name(child) if varies else subject.equations(patterns[0][:1])
     given = " | " * bool(parents) + " ".join(map(subject.name, parents))
     headings = ["parents", *["likeliest"] * varies, *table.columns]
