@@ -98,3 +98,32 @@ def test_one_key_opens_a_lesson_which_leaves_no_file(app, tmp_path):
 
     drive(app, script)
     assert not list(tmp_path.iterdir())
+
+
+def test_help_and_a_filter_that_chooses(app):
+    async def script(hands):
+        screen = await hands.wait_for("$ edatui run trap")
+        assert not any("…" in line for line in screen.splitlines()[7:14])
+        assert "Mark it, to compare" in await hands.press("?")
+        assert "Nothing matches" in await hands.press("escape", "/", *"hiff qq")
+        await hands.press(*["backspace"] * 3, "enter")
+        assert "onemax" not in await hands.wait_for("$ edatui run hiff")
+        screen = await hands.press("escape")
+        assert "$ edatui run hiff" in screen and "ising" in screen
+
+    drive(app, script)
+
+
+def test_marked_sessions_are_compared(app, tmp_path):
+    async def script(hands):
+        await hands.wait_for("one blocks")
+        app.screen.query_one("#recent").focus()
+        await hands.press("/", *"two", "enter", "space", "escape", "/", *"one", "enter")
+        assert "compare 2" in await hands.press("space")
+        await hands.press("enter")
+        screen = await hands.wait_for("Linkage · A two")
+        assert "Linkage · B one" in screen and "three" not in screen
+
+    for name in ("one", "two", "three"):
+        recorded(path=tmp_path / "sessions" / f"{name}.eda", algorithm=name).close()
+    drive(app, script)

@@ -1,6 +1,7 @@
 """The launcher's app: it makes runs, shows them in a player, and comes back."""
 
 import asyncio
+from contextlib import ExitStack
 from pathlib import Path
 
 from edatui.core.errors import explain
@@ -31,16 +32,18 @@ class LauncherApp(BaseApp[None]):
             self._busy = True
             self.run_worker(self._open(message.what))
 
-    async def _open(self, what: Order | Lesson | Path) -> None:
+    async def _open(self, what: Order | Lesson | list[Path]) -> None:
         try:
-            if isinstance(what, Path):
-                player = Player([load(what)], self._catalog, closable=True)
-            else:
-                player = await self._player_for(what)
-            await self.push_screen_wait(player)
-            await asyncio.to_thread(self.last_result)
-            for track in player.tracks:
-                track.session.close()
+            with ExitStack() as opened:
+                if isinstance(what, list):
+                    sessions = [opened.enter_context(load(path)) for path in what]
+                    player = Player(sessions, self._catalog, closable=True)
+                else:
+                    player = await self._player_for(what)
+                await self.push_screen_wait(player)
+                await asyncio.to_thread(self.last_result)
+                for track in player.tracks:
+                    track.session.close()
         except Exception as error:
             self.notice(explain(error), "error")
         finally:

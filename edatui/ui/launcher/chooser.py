@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
-from textual.widgets.option_list import Option
 
 from edatui.core.component import Component, FileProblem
 from edatui.core.errors import InputError, explain
@@ -16,9 +15,13 @@ from edatui.core.text import printable
 from edatui.registry.catalog import Shelf
 from edatui.registry.spec import build, parse_spec
 from edatui.ui.launcher.form import Edited, Explained, Parameter
+from edatui.ui.launcher.listing import Listing
 
 #: The entry that leaves the choice to the algorithm. No component can have this name.
 DEFAULT = "(default)"
+#: A summary cut shorter than this says nothing, so a narrow list has only names.
+_SHORTEST_SUMMARY = 32
+_LONGEST_NAME = 14
 
 
 class Chooser(Vertical):
@@ -31,6 +34,7 @@ class Chooser(Vertical):
         #: What has been typed for each component, kept while others are looked at.
         self.values: dict[str, dict[str, Any]] = defaultdict(dict)
         self.border_title = shelf.kind.capitalize()
+        self.listing = Listing(compact=True)
         self.about = Static(markup=False, classes="about")
         self._form = VerticalScroll(classes="form", can_focus=False)
 
@@ -38,26 +42,41 @@ class Chooser(Vertical):
         return issubclass(self._shelf[name].component, FileProblem)
 
     def compose(self) -> ComposeResult:
-        yield OptionList(*map(self._option, self._names), compact=True)
+        yield self.listing
         yield self.about
         yield self._form
 
-    def _option(self, name: str) -> Option:
-        summary = self._shelf[name].component.summary() if name in self._shelf else ""
-        tag = "file: " if name in self._shelf and self._reads_file(name) else ""
-        padded = name.ljust(min(max(map(len, self._names)), 14) + 1)
-        return Option(Content.assemble((padded, "bold"), (printable(tag + summary), "dim")), name)
+    def _summary(self, name: str) -> str:
+        if name not in self._shelf:
+            return ""
+        return printable("file: " * self._reads_file(name) + self._shelf[name].component.summary())
+
+    def _fill(self) -> None:
+        cells = min(max(map(len, self._names)), _LONGEST_NAME) + 1
+        roomy = self.size.width - cells >= _SHORTEST_SUMMARY
+        lines, texts = {}, {name: f"{name} {self._summary(name)}" for name in self._names}
+        for name in self._names:
+            summary = self._summary(name)
+            summary = summary if roomy else "a file" * summary.startswith("file: ")
+            lines[name] = Content.assemble((f"{name} ".ljust(cells), "bold"), (summary, "dim"))
+        with self.listing.prevent(OptionList.OptionHighlighted):
+            self.listing.fill(lines, texts)
 
     def on_mount(self) -> None:
-        self.query_one(OptionList).highlighted = self._names.index(self.chosen)
+        self._fill()
+        self.listing.highlighted = None
+        self.listing.highlighted = self._names.index(self.chosen)
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.query_one(OptionList).scroll_to_highlight)
+        self._fill()
+        self.call_after_refresh(self.listing.scroll_to_highlight)
 
     async def choose(self, name: str) -> None:
         self.chosen = name
-        with self.prevent(OptionList.OptionHighlighted):
-            self.query_one(OptionList).highlighted = self._names.index(name)
+        if self.listing.current != name:
+            with self.prevent(OptionList.OptionHighlighted):
+                self.listing.narrow("")
+                self.listing.highlighted = self._names.index(name)
         summary, parameters = "", {}
         if name in self._shelf:
             try:
@@ -75,12 +94,14 @@ class Chooser(Vertical):
         self.post_message(Edited())
         self.on_descendant_focus()
 
-    async def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        await self.choose(self._names[event.option_index])
+    async def on_option_list_option_highlighted(self) -> None:
+        # By now the filter may have moved the highlight on.
+        if name := self.listing.current:
+            await self.choose(name)
 
     def on_descendant_focus(self) -> None:
         # A low screen has no room for the summary beside the list.
-        if self.query_one(OptionList).has_focus and not self.about.display:
+        if self.listing.has_focus and not self.about.display:
             self.post_message(Explained(str(self.about.content)))
 
     def on_option_list_option_selected(self) -> None:

@@ -1,4 +1,4 @@
-"""Files in the launcher: a picker, and the recent sessions."""
+"""Files in the launcher: a picker, and the recent sessions, which can be marked to compare."""
 
 import os
 from collections.abc import Iterable
@@ -17,17 +17,59 @@ from edatui.core.errors import InputError
 from edatui.core.text import printable
 from edatui.session.reader import load
 from edatui.ui.figures import brief, figure
-from edatui.ui.run_names import short_problem
+from edatui.ui.launcher.listing import Listing
+from edatui.ui.run_names import letter, short_problem
 
 _MOST_RECENT = 12
 #: Opening a session checks all of it, so a larger one is listed by its name alone.
 _QUICK_BYTES = 20 * 2**20
 
 
-def recent_sessions(folder: Path) -> list[tuple[Path, Content]]:
+class Recent(Listing):
     """Newest first, each with a line about it."""
-    files = sorted(filter(Path.is_file, folder.glob("*.eda")), key=os.path.getmtime, reverse=True)
-    return [(file, _line_about(file)) for file in files[:_MOST_RECENT]]
+
+    BINDINGS: ClassVar[list[BindingType]] = [("space", "mark", "Mark to compare")]
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(id="recent")
+        self._folder = folder
+        self._about: dict[str, Content] = {}
+        self._marked: list[str] = []
+
+    def read_folder(self) -> None:
+        files = filter(Path.is_file, self._folder.glob("*.eda"))
+        newest = sorted(files, key=os.path.getmtime, reverse=True)[:_MOST_RECENT]
+        self._about = {file.name: _line_about(file) for file in newest}
+        self._marked = [name for name in self._marked if name in self._about]
+        self._show()
+        self.disabled = not newest
+        if not newest:
+            self.set_options([f"Runs are kept in {self._folder}/"])
+
+    def _show(self) -> None:
+        letters = {name: letter(index) for index, name in enumerate(self._marked)}
+        self.fill(
+            {
+                name: Content.styled(f"{letters.get(name, ' ')} " * bool(letters), "bold") + line
+                for name, line in self._about.items()
+            }
+        )
+        self.border_subtitle = (
+            f"⏎ compare {len(letters)}" if len(letters) > 1 else "space: mark to compare"
+        ) * (len(self._about) > 1)
+
+    def action_mark(self) -> None:
+        if (name := self.current) in self._marked:
+            self._marked.remove(name)
+        elif name:
+            self._marked.append(name)
+        self._show()
+
+    @property
+    def wanted(self) -> list[Path]:
+        """Those marked. One alone is compared with the one under the cursor."""
+        names = self._marked if len(self._marked) > 1 else [*self._marked, self.current]
+        return [self._folder / name for name in dict.fromkeys(names) if name]
 
 
 def _line_about(file: Path) -> Content:
@@ -44,8 +86,9 @@ def _line_about(file: Path) -> Content:
     return Content.assemble(
         (mark, "$success"),
         (header.algorithm.partition(":")[0], "bold"),
-        f" {short_problem(header.problem)}",
+        f" {printable(short_problem(header.problem))}",
         (f"  best {best} in {brief(progress.evaluations)}", "dim"),
+        (f"  {header.selection}" * bool(header.selection) + f"  seed {header.seed}", "dim"),
         (f"  {header.started[:16].replace('T', ' ')}", "dim"),
     )
 

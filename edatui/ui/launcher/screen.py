@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.message import Message
@@ -21,10 +21,12 @@ from edatui.registry.catalog import Registry
 from edatui.registry.spec import build_options
 from edatui.ui.bars import KeyHints
 from edatui.ui.launcher.chooser import DEFAULT, Chooser
-from edatui.ui.launcher.files import FilePicker, recent_sessions
+from edatui.ui.launcher.files import FilePicker, Recent
 from edatui.ui.launcher.form import Explained, Parameter
+from edatui.ui.launcher.listing import Filter
 from edatui.ui.launcher.order import SESSION_FOLDER, Order
 from edatui.ui.lessons.lesson import Lesson, built_in
+from edatui.ui.sheets import Help
 
 _LESSONS = list(built_in().values())
 _LIMITS = {
@@ -37,17 +39,39 @@ _HINTS = [
     ("r", "run"),
     (f"1-{len(_LESSONS)}", "lessons"),
     ("f", "open a file"),
+    ("/", "filter"),
     ("tab", "next"),
     ("c", "copy command"),
     ("t", "theme"),
+    ("?", "help"),
     ("q", "quit"),
 ]
+_KEYS = {
+    "Choosing": {
+        "tab": "Next list or field",
+        "↑ ↓": "Move in a list",
+        "/": "Filter the list",
+        "esc": "Leave a form or a filter",
+    },
+    "Running": {"r": "Run; also ⏎ in a form", "c": "Copy the command"},
+    "Lessons": {f"1-{len(_LESSONS)}": "Start one"},
+    "Sessions": {
+        "⏎": "Replay it, or those marked",
+        "space": "Mark it, to compare",
+        "f": "Open a file or a session",
+    },
+    "The screen": {"t": "Dark or light theme", "?": "Help", "q": "Quit"},
+}
+_READING = {
+    "A run": "Choose a problem, an algorithm and a selection scheme. The fields below each are its "
+    "parameters, and an empty one keeps its default. The bottom line is the same run as a command.",
+}
 
 
 class Wanted(Message):
-    """The user asks for a run, for a lesson, or for the replay of a session file."""
+    """The user asks for a run, for a lesson, or for the replay of session files."""
 
-    def __init__(self, what: Order | Lesson | Path) -> None:
+    def __init__(self, what: Order | Lesson | list[Path]) -> None:
         super().__init__()
         self.what = what
 
@@ -60,6 +84,8 @@ class Launcher(Screen[None]):
         ("r,ctrl+r", "run", "Run"),
         ("f,ctrl+o", "pick_file", "Open a file"),
         ("c", "copy_command", "Copy the command"),
+        ("slash", "filter", "Filter the list"),
+        ("question_mark,f1", "help", "Help"),
         ("escape", "leave_form", "Leave the form"),
         *((str(i + 1), f"teach({i})", each.title) for i, each in enumerate(_LESSONS)),
     ]
@@ -71,7 +97,7 @@ class Launcher(Screen[None]):
         self._algorithm = Chooser(registry.algorithms, DEFAULT_ALGORITHM)
         self._selection = Chooser(registry.selections, DEFAULT)
         self._limits: dict[str, Any] = {}
-        self._recent: list[Path] = []
+        self._recent, self._filter = Recent(SESSION_FOLDER), Filter()
         self._order: Order | None = None
 
     def compose(self) -> ComposeResult:
@@ -79,10 +105,11 @@ class Launcher(Screen[None]):
         yield Static(Content.assemble(("edatui", "bold $accent"), tagline), id="masthead")
         with Horizontal(id="shortcuts"):
             yield _titled(OptionList(*_lesson_lines(), id="demos"), "Lessons")
-            yield _titled(OptionList(id="recent"), "Recent sessions")
+            yield _titled(self._recent, "Recent sessions")
         yield Horizontal(self._problem, self._algorithm, self._selection, id="choosers")
         yield Horizontal(*(Parameter(*item, self._limits) for item in _LIMITS.items()), id="limits")
         yield Static(markup=False, id="explanation")
+        yield self._filter
         with Horizontal(id="go"):
             yield Static(markup=False, id="command")
             yield Button("▶ Run", "primary", compact=True, action="screen.run")
@@ -92,22 +119,35 @@ class Launcher(Screen[None]):
         self.action_leave_form()
 
     def action_leave_form(self) -> None:
-        self._problem.query_one(OptionList).focus()
+        if self.has_class("filtering"):
+            self._filter.action_close()
+        else:
+            self._problem.listing.focus()
+
+    def action_filter(self) -> None:
+        choosers = (each for each in self.query(Chooser) if each.has_focus_within)
+        listing = self._recent if self._recent.has_focus else next(choosers, self._problem).listing
+        self._filter.open(listing)
+
+    def action_help(self) -> None:
+        sections = {
+            title: [Binding(key, "", text, key_display=key) for key, text in keys.items()]
+            for title, keys in _KEYS.items()
+        }
+        self.app.push_screen(Help(sections, _READING))
 
     def on_screen_resume(self) -> None:
-        self.call_after_refresh(self._list_recent)
+        self.call_after_refresh(self._recent.read_folder)
 
-    def _list_recent(self) -> None:
-        found, listing = recent_sessions(SESSION_FOLDER), self.query_one("#recent", OptionList)
-        self._recent = [path for path, _ in found]
-        listing.set_options([line for _, line in found] or [f"Runs are kept in {SESSION_FOLDER}/"])
-        listing.disabled = not found
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if event.option_list.id == "demos" and event.option_list.has_focus:
+            self.post_message(Explained(_LESSONS[event.option_index].summary))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_list.id == "demos":
             self.action_teach(event.option_index)
         elif event.option_list.id == "recent":
-            self.post_message(Wanted(self._recent[event.option_index]))
+            self.post_message(Wanted(self._recent.wanted))
 
     def on_descendant_blur(self) -> None:
         if not self.query("Parameter:focus-within, Chooser:focus-within"):
@@ -165,7 +205,7 @@ class Launcher(Screen[None]):
         if path is None:
             return
         if path.suffix == ".eda":
-            self.post_message(Wanted(path))
+            self.post_message(Wanted([path]))
             return
         formats, name = self._registry.formats(), self._problem.chosen
         for each in formats:
