@@ -171,7 +171,7 @@ def test_parts_are_missed_only_while_there_is_something_to_gain(shape, steps, ta
 def test_drawings_are_labelled():
     assert {"value", "evaluations"} <= set(drawn(Fitness, recorded()).split())
     assert "0 evals" in drawn(Fitness, recorded(), (38, 8))
-    assert all(word in drawn(Probabilities, recorded()) for word in ("pos", "evals"))
+    assert all(word in drawn(Probabilities, recorded()) for word in ("pos", "eval"))
     order = [str(position) for part in PARTS for position in part]
     lines = drawn(Linkage, recorded("tree", view={"facts": {}}), (50, 16)).splitlines()
     assert "distance" in lines[2] and sorted(lines[-1].split()) == sorted(order)

@@ -2,18 +2,23 @@
 
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import edatui
+from edatui.core.picture import take_picture
+from edatui.session.reader import Session
+from edatui.session.records import Frame
+from edatui.session.writer import Writer
 from edatui.ui.palette import DARK, PLAIN
 from edatui.ui.panel_grid import BUILT_IN
 from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
 from edatui.ui.panels.strings import Strings
 from edatui.ui.panels.trials import Trials
-from tests.ui.scenery import drawn, drive, recorded, viewer
+from tests.ui.scenery import drawn, drive, header, recorded, viewer, write
 
 SPACE = {
     "opt": ["O2", "[bold]\x1b名"],
@@ -78,8 +83,10 @@ def test_a_text_is_shown_as_its_letters(sessions):
 def test_a_model_of_a_text_spells_it(tmp_path):
     edatui.run("match:text=weasel", algorithm="umda", seed=1, session=tmp_path / "run.eda")
     with edatui.load(tmp_path / "run.eda") as session:
-        spelt = "".join("aelsw"[s] for s in session.frame_at(10**9).probabilities.argmax(1))
-        assert spelt in drawn(Probabilities, session, (12, 8))
+        table = session.frame_at(10**9).probabilities
+        likeliest = [["aelsw"[s] for s in np.flatnonzero(row == row.max())] for row in table]
+        spelt = "".join("·" if others else first for first, *others in likeliest)
+        assert spelt.strip("·") and spelt in drawn(Probabilities, session, (12, 8))
         rows = [line[5:11] for line in drawn(Strings, session, (12, 8)).splitlines()[3:]]
     assert len(rows) == 5 and set("".join(rows)) <= set("weasel")
 
@@ -102,3 +109,24 @@ def test_a_narrow_panel_says_what_the_probabilities_are_of_and_keeps_names_apart
     with recorded("none", view=view, **about) as session:
         text = drawn(Probabilities, session, (40, 6))
     assert "of the kept strings" in text and "inline-small-functions" in text
+
+
+@pytest.mark.parametrize("in_bits", [False, True])
+def test_a_wide_variable_has_one_row_whose_range_narrows_to_its_value(in_bits):
+    space = edatui.Space.of({"passes": edatui.Int(1, 500), "lto": [False, True]})
+    space = space.in_bits() if in_bits else space
+    sizes, best = space.layout.alphabet, space.encode({"passes": 333, "lto": True})
+    even = (np.arange(sizes.max()) < sizes[:, None]) / sizes[:, None]
+    sure = np.eye(sizes.max())[best]
+
+    def rows(table, **settings):
+        picture = take_picture(edatui.View(table), sizes, True)
+        about = {"alphabet": sizes.astype(np.uint8), "space_record": space.to_record()}
+        writer = Writer.create(header(len(sizes), parts=[], **about), None)
+        write(writer, [Frame(1, 1, 0.1, 1.0, best, 1.0, 0.0, picture)])
+        text = drawn(Probabilities, Session(writer.store), (60, 4), **settings)
+        return [line.split()[:3] for line in text.splitlines()[1:]]
+
+    assert rows(sure) == [["passes", "333", "100%"], ["lto", "True", "100%"], []]
+    low, high = rows(np.vstack([sure[:1], even[1:]]))[0][1].split("..")
+    assert int(low) <= 333 <= int(high)

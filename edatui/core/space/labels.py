@@ -42,9 +42,23 @@ class Labels(Sequence[str]):
             return [self[at] for at in position]
         if not self._numbers:
             return self.owner(position)
-        place = self._place(position)
-        label = f"{place.variable}#{place.part + 1}" if place.slots else self.owner(position)
-        return f"{label}.{place.digit + 1}" if place.numbers.width > 1 else label
+        place, name = self._place(position), self.number_name(position)
+        return f"{name}.{place.digit + 1}" if place.numbers.width > 1 else name
+
+    def number_name(self, position: int) -> str:
+        """The label that all the digits of one number share."""
+        if self._numbers and (place := self._place(position)).slots:
+            return f"{place.variable}#{place.part + 1}"
+        return self.owner(position)
+
+    def wide_numbers(self) -> list[range]:
+        """The positions of each number that takes several, most significant first."""
+        return [
+            range(first, first + row.width)
+            for row in self._numbers
+            if row.width > 1
+            for first in range(row.position, row.position + row.repeats * row.width, row.width)
+        ]
 
     def owner(self, position: int) -> str:
         """The variable, or the letter or name of one, that the position helps to code."""
@@ -64,10 +78,17 @@ class Labels(Sequence[str]):
         """
         if not self._numbers or self._place(position).digit:
             return str(symbol)
+        return self.values_name(position, [symbol])
+
+    def values_name(self, position: int, digits: Sequence[int]) -> str:
+        """The value, or range of values, of the number that starts here with these digits."""
         place = self._place(position)
         *_, width, _, surplus, period = place.numbers
-        codes = math.prod(self._alphabet[position + 1 : position + width].tolist())
-        ends = (symbol * codes, (symbol + 1) * codes - 1)
+        bases, start = self._alphabet[position : position + width].tolist(), 0
+        for base, digit in zip(bases, digits, strict=False):
+            start = start * base + digit
+        codes = math.prod(bases[len(digits) :])
+        ends = (start * codes, (start + 1) * codes - 1)
         names = (self._name(place, code - min((code + 1) // period, surplus)) for code in ends)
         return "..".join(dict.fromkeys(names))
 

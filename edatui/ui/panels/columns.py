@@ -30,7 +30,7 @@ class Columns:
         self._sizes = np.diff(self._starts, append=count)
         self._sorted = settings.by_part
         self._name_of: Callable[[int], str] = (
-            scene.track.name_of if scene.track.has_variables else str
+            scene.track.variable_at if scene.track.has_variables else str
         )
 
     @property
@@ -86,7 +86,7 @@ class Columns:
             canvas.text(GUTTER + 1, y, " sorted by true part ", palette.muted)
         else:
             for mark in map(int, round_ticks(window.start, window.stop - 1, self.width // 9, 1)):
-                x, name = self._x_of(mark), self._name_of(mark)
+                x, name = self._x_of(mark), self._name_of(int(self.positions[mark - self.start]))
                 if x >= free and x + len(name) <= GUTTER + self.width:
                     free = canvas.text(x, y, name, palette.muted) + 1
         if self._inspected is not None:

@@ -87,7 +87,7 @@ class Probabilities(Panel):
         if now:
             first = _gutter_label(counts[0])
             canvas.part(width=GUTTER).flush_right(0, (f"{first} ", palette.muted))
-        canvas.text(0, now + 1 if now < 2 else 1, "evals", palette.muted)
+        canvas.text(0, now + 1 if now < 2 else 1, "eval", palette.muted)
         label = _gutter_label(scene.frame.evaluations)
         canvas.part(width=GUTTER).flush_right(
             now, (f"{label:>4}", palette.text), ("▸", palette.accent)
@@ -136,17 +136,29 @@ def _spell(line: Canvas, table: Array, track: Track, columns: Columns) -> None:
     """Each position's likeliest letter, as bright as it is likely."""
     table, palette = table[columns.positions], line.palette
     colours = blend(palette.faded(palette.muted, 0.6), palette.accent, _likeliest(table))
-    columns.write(line, track.letters or "", table.argmax(1), colours)
+    # Where several letters tie, as at the start, none is the likeliest.
+    tied = (table == table.max(1, keepdims=True)).sum(1) > 1
+    columns.write(line, f"{track.letters}·", np.where(tied, -1, table.argmax(1)), colours)
 
 
 def _colours(table: Array, track: Track, view: Columns | Ints, palette: Palette) -> Ints:
     """For each bin or position: the colour of its likeliest symbol, as strong as it is decided."""
     positions = view.positions if isinstance(view, Columns) else view
     mean: Callable[[Array], Array] = view.mean if isinstance(view, Columns) else np.asarray
-    table, sizes = table[positions], track.header.alphabet[positions].astype(int)
-    decided = np.where(sizes > 1, (_likeliest(table) * sizes - 1) / np.maximum(sizes - 1, 1), 1)
-    hues = palette.hue(mean(table).argmax(1) if _has_hues(track, palette) else 1)
+    decided = _decided(table, track, positions)
+    for index, position in enumerate(
+        positions.tolist() if track.wide and view is positions else []
+    ):
+        if digits := track.wide.get(position):
+            decided[index] = _decided(table, track, np.array(digits)).mean()
+    hues = palette.hue(mean(table[positions]).argmax(1) if _has_hues(track, palette) else 1)
     return np.asarray(blend(palette.neutral, hues, mean(decided).clip(0) ** 0.8))
+
+
+def _decided(table: Array, track: Track, positions: Ints) -> Array:
+    """From 0, where all of a position's symbols are as likely, to 1."""
+    sizes, likeliest = track.header.alphabet[positions].astype(int), _likeliest(table[positions])
+    return np.where(sizes > 1, (likeliest * sizes - 1) / np.maximum(sizes - 1, 1), 1)
 
 
 def _likeliest(table: Array) -> Array:
@@ -185,7 +197,7 @@ def _draw_heading(canvas: Canvas, scene: Scene, key: list[list[Span]], caption: 
             (f"  P({track.symbol_name(position, symbol)}) {row[symbol]:.2f}", palette.hue(symbol))
             for symbol in sorted(np.argsort(-row, kind="stable")[:8].tolist())
         ]
-        name = track.name_of(position)
+        name = track.variable_at(position)
         if track.space:
             name = elided(name, max(canvas.width - 1 - width_of(shares), _SHORTEST_NAME))
         else:

@@ -160,9 +160,8 @@ def _draw_sample(canvas: Canvas, scene: Scene, columns: Columns, best: Array) ->
     notes += [[(f"first {kept} positions", palette.accent)]] * int(cut)
     notes += [[("▌", palette.good), ("selected", palette.muted)]] * (picture.selected is not None)
     notes += [[("the first position of each column", palette.muted)]] * columns.binned
-    notes += [[("lit where equal to the best", palette.muted)]] * (
-        spelt or symbols > len(palette.hues)
-    )
+    if spelt or symbols > len(palette.hues):
+        notes.insert(1, [("as in the best", palette.accent if spelt else palette.hues[1])])
     canvas.items(1, 0, notes)
     if columns.positions.min() >= kept or not rows:
         return

@@ -1,6 +1,7 @@
 """Drawings that name a space's variables and their values."""
 
-import numpy as np
+from contextlib import suppress
+
 from numpy.typing import ArrayLike
 from rich.cells import cell_len, chop_cells
 
@@ -10,7 +11,7 @@ from edatui.ui.panel import Scene
 
 _GAP = 2
 # A longer name or value is cut short.
-_NAME_CELLS, _VALUE_CELLS = 28, 12
+_NAME_CELLS, _VALUE_CELLS = 28, 16
 # The least room for a position's history.
 _HISTORY_CELLS = 4
 _SHARE_CELLS = len(" 100% ")
@@ -75,12 +76,20 @@ def elided(name: str, cells: int) -> str:
     return f"{name[: cells // 2]}…{name[-((cells - 1) // 2) :]}"
 
 
+def _fitted(value: str, cells: int) -> str:
+    """A range that is too long loses digits, and not its upper end."""
+    if len(value) > cells and ".." in value:
+        with suppress(ValueError):
+            return "..".join(f"{float(end):.2g}" for end in value.split(".."))
+    return value
+
+
 class PositionRows:
-    """A row for each position, in columns: its name, its likeliest value, and its history."""
+    """A row for each variable, in columns: its name, its likeliest value, and its history."""
 
     def __init__(self, canvas: Canvas, scene: Scene, positions: Ints) -> None:
         self._canvas, self._scene, track = canvas, scene, scene.track
-        names = max(cell_len(track.name_of(position)) for position in positions.tolist())
+        names = max(cell_len(track.variable_at(position)) for position in positions.tolist())
         values = max(map(track.value_width, positions.tolist()))
         self._value_cells = min(values, _VALUE_CELLS)
         rest = 1 + self._value_cells + _SHARE_CELLS + _HISTORY_CELLS + _GAP
@@ -115,19 +124,20 @@ class PositionRows:
         scene, palette = self._scene, self._canvas.palette
         for index, position in enumerate(self.positions.tolist()):
             row, shares = self._row(index), scene.frame.probabilities[position]
-            symbol, inspected = int(np.argmax(shares)), position == scene.settings.position
+            value, share = scene.track.likeliest_value(position, scene.frame.probabilities)
+            inspected = position == scene.settings.position
             # A name also has the room that its position's values never need.
             cells = self._name_cells + max(self._value_cells - scene.track.value_width(position), 0)
-            name = elided(scene.track.name_of(position), cells)
+            name = elided(scene.track.variable_at(position), cells)
             colour = palette.accent if inspected else palette.muted
             row.part(width=cells).text(0, 0, name, colour, bold=inspected)
             row = row.part(self._name_cells + 1)
-            is_open = are_even(shares, scene.track.header.alphabet[position]) and shares[symbol] < 1
-            value = "?" if is_open else scene.track.symbol_name(position, symbol)
+            is_open = are_even(shares, scene.track.header.alphabet[position]) and share < 1
+            value = "?" if is_open else _fitted(value, self._value_cells)
             start = max(self._value_cells - cell_len(value), 0)
             row.part(width=self._value_cells).text(start, 0, value, bold=True)
             if not is_open:
-                row.text(self._value_cells, 0, f"{shares[symbol]:5.0%}", palette.muted)
+                row.text(self._value_cells, 0, f"{share:5.0%}", palette.muted)
             row.part(self._value_cells + _SHARE_CELLS).pixels(histories[index, None])
         if self._left_out:
             more = f"+{self._left_out:,} more"
