@@ -52,7 +52,7 @@ SECTIONS = {
         _key("z", "zoom(1)", "Zoom in on positions"),
         _key("Z", "zoom(-1)", "Zoom out"),
         _key("o", "sort", "Sort trials, or positions"),
-        _key("v", "linkage_view", "Another view of the linkage"),
+        _key("v", "linkage_view", "Next linkage view or table"),
         _key("escape", "back", "Back", "esc"),
     ],
     "The screen": [

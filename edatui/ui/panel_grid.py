@@ -116,16 +116,20 @@ class PanelGrid(Vertical):
             return picked
         return None if picked and picked.kind in _OF_THE_MODEL else self.table
 
-    def next_linkage_view(self) -> str | None:
-        """Show Linkage, or its next view. If there is none, the reason."""
-        if not (widgets := [widget for widget in self.shown if widget.kind is Linkage]):
-            if Linkage not in self.numbered:
-                return "Linkage is not among these panels."
+    def next_view(self) -> str | None:
+        """Of Model if that is picked, or else of Linkage. If there is none, the reason."""
+        shown, picked = self.shown, self.picked
+        kinds = [picked.kind] if picked and picked.kind is Model else [Linkage, Model]
+        kind = next((kind for kind in kinds if any(w.kind is kind for w in shown)), None)
+        settings = self._scene_of(self._tracks[0]).settings
+        if kind is None and Linkage in self.numbered:
             self.enlarge(self.numbered.index(Linkage) + 1)
-        elif any(cast("Linkage", widget.panel).views > 1 for widget in widgets):
-            self._scene_of(self._tracks[0]).settings.linkage_view += 1
+        elif all(cast("Linkage | Model", w.panel).views < 2 for w in shown if w.kind is kind):
+            return "There is no other view of this model."
+        elif kind is Model:
+            settings.model_table += 1
         else:
-            return "This model's linkage has no other view."
+            settings.linkage_view += 1
         return None
 
     def _admit(self) -> bool:

@@ -140,8 +140,6 @@ class PanelWidget(CanvasWidget, can_focus=True):
         try:
             if cell is not None and (scene := self.scene()):
                 count = self.panel.clicked(cell.x, cell.y, scene)
-                # It may have changed something of its own, which the grid knows nothing of.
-                self.redraw()
                 self.post_message(Timeline.Sought(None if count is None else int(count)))
         except Exception as error:
             self.notify(printable(explain(error)), severity="error", markup=False)

@@ -246,7 +246,7 @@ class Player(Screen[None]):
         self.redraw()
 
     def action_linkage_view(self) -> None:
-        if reason := self.grid.next_linkage_view():
+        if reason := self.grid.next_view():
             self._app.notice(reason)
         self.redraw()
 

@@ -25,6 +25,8 @@ _READING = {
     "Linkage": "Which positions the model treats together. A trap is solved only by a model "
     "that finds its parts.",
     "Strings": "The best string so far, and a sample of the population, selected rows first.",
+    "Model": "The numbers inside the model, for the inspected position. p is the selected strings' "
+    "distribution, q the model fitted to it, and D(p, q) the distance from p to q.",
     "Trials": "Each call of the objective. The selected one's values are marked where they differ "
     "from the best's. Once the table is picked or enlarged, pgup, pgdn, home and end move in it. "
     "Its title gives the evaluations that each method has spent, and after ★ its new bests.",

@@ -20,8 +20,6 @@ from edatui.ui.trial_list import TrialList
 HISTORY_CELLS = 8_000_000
 #: A run is slow if the median of its first trials takes this long, or it waits so long for any.
 _SLOW_SECONDS, _TIMED_TRIALS, _SLOW_START_SECONDS = 0.02, 51, 0.5
-#: A wide variable's range is narrowed by its next digit once it is this likely.
-_DECIDED = 0.9
 _REMEMBERED_TEXTS = 256
 _LATEST_PRINTERS = 50
 _NO_FRAME = Frame(0, 0, 0.0, None, None, None, None, Picture(np.zeros((0, 2))))
@@ -162,20 +160,6 @@ class Track:
         if self.space and position in self.wide:
             return self.space.labels.number_name(position)
         return self.name_of(position)
-
-    def likeliest_value(self, position: int, table: Array) -> tuple[str, float]:
-        """With its probability. A wide variable has a range, which narrows as it is decided."""
-        symbols = [int(table[position].argmax())]
-        share = float(table[position].max())
-        if not (self.space and position in self.wide):
-            return self.symbol_name(position, symbols[0]), share
-        for digit in self.wide[position][1:]:
-            # A frame has no joint probabilities, but the product is close if one factor is near 1.
-            if share < _DECIDED or share * table[digit].max() <= 0.5:
-                break
-            symbols.append(int(table[digit].argmax()))
-            share *= float(table[digit].max())
-        return self.space.labels.values_name(position, symbols), share
 
     def _value_width(self, position: int) -> int:
         """The cells that the position's longest symbol name takes."""

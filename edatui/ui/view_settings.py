@@ -19,6 +19,8 @@ class ViewSettings:
     by_part: bool = False
     #: Counts the presses of the key that picks another view of the linkage.
     linkage_view: int = 0
+    #: Counts the presses and clicks that pick the Model panel's next table.
+    model_table: int = 0
     #: The id of the trial that is selected.
     trial: int | None = None
     #: Whether what lies ahead of the cursor is left out, as in a lesson, and not just faded.

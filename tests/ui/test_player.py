@@ -178,7 +178,7 @@ def test_v_shows_another_view_or_says_that_there_is_none():
     screen = screen_after(viewer(recorded("tree")), "1", "v", "v")
     assert titles_in(screen) == ["Linkage"] and "v view 2 of" in screen
     screen = screen_after(viewer(recorded("none")), "v")
-    assert "linkage has no other" in screen and "v view" not in screen
+    assert "no other view" in screen and "v view" not in screen
 
 
 def test_a_lone_plugin_panel_takes_the_next_number():
@@ -203,6 +203,7 @@ def test_the_model_panel_waits_behind_its_number_in_a_narrow_window(tmp_path):
         before = await hands.press("5")
         await hands.pilot.click(".extra", offset=(5, 5))
         assert "failed" not in before and await hands.press() != before
+        assert await hands.press() != await hands.press("v")
         await hands.pilot.resize_terminal(160, 40)
         screen = await hands.press("escape")
         assert "5 Model" in screen and titles_in(screen) == list(TITLES)

@@ -35,13 +35,14 @@ _NOT_RECORDED = (
 
 class Model(Panel):
     title = "Model"
-    hint = "↑↓ inspect · click: next table"
+    hint = "↑↓ inspect"
 
     def __init__(self) -> None:
         #: If set, only the table of this index is drawn; and of merges, only those of this step.
         self.table: int | None = None
         self.step: int | None = None
-        self._first = 0
+        #: How many tables its last drawing had to choose from.
+        self.views = 0
         self._divergence = lru_cache(8 * _MOST_READ)(_divergence)
         self._last_explained = lru_cache(2)(_last_explained)
 
@@ -67,7 +68,9 @@ class Model(Panel):
         if not tables:
             return
         room = max((canvas.width + _GAP) // (_NARROWEST + _GAP), 1) if self.table is None else 1
-        count, first = min(room, len(tables)), self._first if self.table is None else self.table
+        first = scene.settings.model_table if self.table is None else self.table
+        count, self.views = min(room, len(tables)), len(tables) if self.table is None else 1
+        self.hint = Model.hint + " · v next table" * (self.views > 1)
         pitch = (canvas.width + _GAP) // count
         for place in range(count):
             table = tables[(first + place) % len(tables)]
@@ -80,7 +83,7 @@ class Model(Panel):
             draw_with_note(box, draw, table.note)
 
     def clicked(self, x: int, y: int, scene: Scene) -> None:
-        self._first += 1
+        scene.settings.model_table += 1
 
     def _draw_divergence(self, canvas: Canvas, track: Track, frame: Frame, now: float) -> None:
         palette = canvas.palette

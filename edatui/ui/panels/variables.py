@@ -8,6 +8,7 @@ from rich.cells import cell_len, chop_cells
 from edatui.core.arrays import Array, Ints
 from edatui.ui.canvas import Canvas
 from edatui.ui.panel import Scene
+from edatui.ui.track import Track
 
 _GAP = 2
 # A longer name or value is cut short.
@@ -17,6 +18,8 @@ _HISTORY_CELLS = 4
 _SHARE_CELLS = len(" 100% ")
 # Sessions keep three digits of a probability.
 _ROUNDING = 2e-3
+#: A wide variable's range is narrowed by its next digit once it is this likely.
+_DECIDED = 0.9
 
 
 def draw_config(canvas: Canvas, texts: dict[str, str], changed: list[str]) -> int:
@@ -76,6 +79,21 @@ def elided(name: str, cells: int) -> str:
     return f"{name[: cells // 2]}…{name[-((cells - 1) // 2) :]}"
 
 
+def _likeliest_value(track: Track, position: int, table: Array) -> tuple[str, float]:
+    """With its probability. A wide variable has a range, which narrows as it is decided."""
+    symbols = [int(table[position].argmax())]
+    share = float(table[position].max())
+    if not (track.space and position in track.wide):
+        return track.symbol_name(position, symbols[0]), share
+    for digit in track.wide[position][1:]:
+        # A frame has no joint probabilities, but the product is close if one factor is near 1.
+        if share < _DECIDED or share * table[digit].max() <= 0.5:
+            break
+        symbols.append(int(table[digit].argmax()))
+        share *= float(table[digit].max())
+    return track.space.labels.values_name(position, symbols), share
+
+
 def _fitted(value: str, cells: int) -> str:
     """A range that is too long loses digits, and not its upper end."""
     if len(value) > cells and ".." in value:
@@ -124,7 +142,7 @@ class PositionRows:
         scene, palette = self._scene, self._canvas.palette
         for index, position in enumerate(self.positions.tolist()):
             row, shares = self._row(index), scene.frame.probabilities[position]
-            value, share = scene.track.likeliest_value(position, scene.frame.probabilities)
+            value, share = _likeliest_value(scene.track, position, scene.frame.probabilities)
             inspected = position == scene.settings.position
             # A name also has the room that its position's values never need.
             cells = self._name_cells + max(self._value_cells - scene.track.value_width(position), 0)
