@@ -6,14 +6,14 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from edatui.algorithms.auto.annealer import Annealer
-from edatui.algorithms.auto.constraint_method import ConstraintMethod
+from edatui.algorithms.auto.constraints.constraint_method import ConstraintMethod
 from edatui.algorithms.auto.first_climb import ClimbMethod
 from edatui.algorithms.auto.method import Method
 from edatui.algorithms.auto.p3_method import P3Method
 from edatui.algorithms.auto.portfolio import Portfolio
 from edatui.algorithms.auto.regression_method import RegressionMethod
 from edatui.algorithms.auto.surrogate_method import SurrogateMethod
-from edatui.algorithms.auto.term_method import TermMethod
+from edatui.algorithms.auto.terms.term_method import TermMethod
 from edatui.algorithms.surrogate import Surrogate
 from edatui.core.algorithm import Algorithm, Step
 from edatui.core.arrays import Strings

@@ -4,20 +4,11 @@ import math
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.core.arrays import Floats, Strings
 
 #: A score beyond this is infeasible or valueless, or too large to square.
 LARGEST_REGRESSED_SCORE = 1e150
-#: A score this many interquartile ranges below the lower quartile is a penalty or a mishap, and
-#: would outweigh all others in a sum of squares.
-OUTLIER_RANGES = 8
-#: The repeats that give the noise's size within a factor of two.
-FEWEST_REPEATS = 4
-#: Once this many strings have failed for each that has a score, random ones are not worth trying.
-FAILURES_PER_SCORE = 20
-#: A sum of many parts is nearly normal. Random strings show no such sum if their skewness passes
-#: this by this many standard errors.
-MOST_SKEWNESS, SKEWNESS_ERRORS = 0.7, 2.0
 
 
 class NoisySample:
@@ -34,7 +25,7 @@ class NoisySample:
 
     @property
     def mostly_failed(self) -> bool:
-        return self._failures > FAILURES_PER_SCORE * (self._count + 1)
+        return self._failures > tuning.FAILURES_PER_SCORE * (self._count + 1)
 
     def add(self, strings: Strings, scores: Floats, at_random: bool) -> None:
         usable = np.abs(scores) < LARGEST_REGRESSED_SCORE
@@ -55,7 +46,7 @@ class NoisySample:
     def usable(self) -> tuple[Strings, Floats]:
         strings, scores = np.concatenate(self._strings), np.concatenate(self._scores)
         low, high = np.quantile(scores, [0.25, 0.75])
-        kept = (scores >= low - OUTLIER_RANGES * (high - low)) | (low == high)
+        kept = (scores >= low - tuning.OUTLIER_RANGES * (high - low)) | (low == high)
         return strings[kept], scores[kept]
 
 
@@ -63,7 +54,7 @@ def _is_skewed(scores: Floats) -> bool:
     """Upwards only: a few very bad strings are no sign that good ones lie out of reach."""
     standard = (scores - scores.mean()) / (scores.std() or 1)
     error = math.sqrt(6 / scores.size)
-    return bool((standard**3).mean() > MOST_SKEWNESS + SKEWNESS_ERRORS * error)
+    return bool((standard**3).mean() > tuning.MOST_SKEWNESS + tuning.SKEWNESS_ERRORS * error)
 
 
 def noise_of(strings: Strings, scores: Floats) -> float:
@@ -73,4 +64,4 @@ def noise_of(strings: Strings, scores: Floats) -> float:
     _, kinds, counts = np.unique(whole, return_inverse=True, return_counts=True)
     deviations = scores - (np.bincount(kinds, scores) / counts)[kinds]
     repeats = len(scores) - len(counts)
-    return math.sqrt(deviations @ deviations / repeats) if repeats >= FEWEST_REPEATS else 0.0
+    return math.sqrt(deviations @ deviations / repeats) if repeats >= tuning.FEWEST_REPEATS else 0.0

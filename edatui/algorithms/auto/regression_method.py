@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.method import Method, Shared, Structure
 from edatui.algorithms.auto.noisy_sample import NoisySample, noise_of
 from edatui.core.arrays import Strings
@@ -20,39 +21,6 @@ from edatui.numerics.frequencies import weighted_frequencies
 if TYPE_CHECKING:
     from edatui.models.regression.model import TermRegression
 
-#: With more literals, or after more strings, a fit takes over a few seconds.
-MOST_REGRESSED_LITERALS, MOST_REGRESSED_STRINGS = 1200, 50_000
-#: It fits again once the strings have grown by this share, and by this many: fewer change little.
-REFIT_GROWTH, FEWEST_BETWEEN_FITS = 0.1, 12
-#: That share is added again for each fit in a row that has left its best string, up to this.
-MOST_REFIT_GROWTH = 1.0
-#: Rounds of search for terms in one fit. The next fit goes on from there.
-REFIT_ROUNDS = 3
-#: The model explains the scores once its error is within this factor of the noise, whose size is
-#: itself known only roughly.
-EXPLAINING_ERROR = 1.25
-#: The share of its strings that are the model's choice: before it explains the scores, when
-#: random strings teach most, and after.
-DRAWN_SHARES = (0.1, 0.6)
-#: The posterior is widened by each of these in turn, since it knows nothing of missing terms.
-POSTERIOR_SPREADS = (0.5, 1.0, 1.0, 2.0)
-#: A draw costs as much as a hundred cheap calls, so a batch has this many for the root of its size.
-DRAWS_PER_ROOT = 5
-#: The solver's work for each string so far, in looking for the model's optimum.
-SOLVER_WORK_PER_STRING = 300
-#: It leads for this many strings for each literal, by when a sum of small parts begins to show;
-#: and then while this many fits bring its error down to this share.
-LEADING_STRINGS, COMPARED_FITS, FALLING_ERROR = 12, 4, 0.85
-#: Then its evaluations for each of P3's: in the time in which P3 tends to solve an easy problem,
-#: which is this many evaluations for each literal; and later.
-EARLY_REGRESSION_SHARE, EASY_EVALUATIONS, LATE_REGRESSION_SHARE = 0.12, 60, 0.3
-#: Its share while it explains the scores, and has set the latest record.
-WINNING_REGRESSION_SHARE = 3.0
-#: A race against the incumbent is a small part of a batch of this size.
-RACED_BATCH = 32
-#: A term is shown once it gains this much more than its penalty, as chance hardly ever does.
-SHOWN_MARGIN = 20.0
-
 
 class RegressionMethod(Method):
     """It learns from its own strings alone: other methods' crowd round one optimum, and a fit
@@ -65,7 +33,7 @@ class RegressionMethod(Method):
         self._literals = int((self.search.alphabet - 1).sum())
         self._sample = NoisySample(self.search.n)
         self._model: TermRegression | None = None
-        self._errors: deque[float] = deque(maxlen=COMPARED_FITS)
+        self._errors: deque[float] = deque(maxlen=tuning.COMPARED_FITS)
         self._explains = False
         self._began_at = self._quiet_fits = 0
         self._draws = self.search.initial[:0]
@@ -74,14 +42,14 @@ class RegressionMethod(Method):
 
     @classmethod
     def applies(cls, search: Search) -> bool:
-        return bool((search.alphabet - 1).sum() <= MOST_REGRESSED_LITERALS)
+        return bool((search.alphabet - 1).sum() <= tuning.MOST_REGRESSED_LITERALS)
 
     def leads(self) -> bool:
         if not (self.search.noisy and self.share()) or self._sample.is_skewed:
             return False
-        if self.spent < LEADING_STRINGS * self._literals:
+        if self.spent < tuning.LEADING_STRINGS * self._literals:
             return True
-        return bool(self._errors) and self._errors[-1] < FALLING_ERROR * self._errors[0]
+        return bool(self._errors) and self._errors[-1] < tuning.FALLING_ERROR * self._errors[0]
 
     def share(self) -> float:
         shared = self.shared
@@ -90,12 +58,12 @@ class RegressionMethod(Method):
             return 0.0
         if shared.explained or shared.tight:
             return 0.0
-        if self.spent >= MOST_REGRESSED_STRINGS or self._sample.mostly_failed:
+        if self.spent >= tuning.MOST_REGRESSED_STRINGS or self._sample.mostly_failed:
             return 0.0
         if self._explains and not (shared.winner and shared.winner.won_at > self._led_until):
-            return WINNING_REGRESSION_SHARE
-        is_early = self.search.evaluations < EASY_EVALUATIONS * self._literals
-        return EARLY_REGRESSION_SHARE if is_early else LATE_REGRESSION_SHARE
+            return tuning.WINNING_REGRESSION_SHARE
+        is_early = self.search.evaluations < tuning.EASY_EVALUATIONS * self._literals
+        return tuning.EARLY_REGRESSION_SHARE if is_early else tuning.LATE_REGRESSION_SHARE
 
     @property
     def _led_until(self) -> int:
@@ -114,14 +82,16 @@ class RegressionMethod(Method):
         model = TermRegression(search.alphabet)
         solver = Solver(search, graph_of(search.alphabet, *model.terms()))
         while True:
-            growth = min(REFIT_GROWTH * max(self._quiet_fits, 1), MOST_REFIT_GROWTH)
-            count = max(int(growth * len(sample)), FEWEST_BETWEEN_FITS, 2 * search.width)
+            growth = min(tuning.REFIT_GROWTH * max(self._quiet_fits, 1), tuning.MOST_REFIT_GROWTH)
+            count = max(int(growth * len(sample)), tuning.FEWEST_BETWEEN_FITS, 2 * search.width)
             drawn = self._draws[:0]
-            if len(sample) >= FEWEST_BETWEEN_FITS:
+            if len(sample) >= tuning.FEWEST_BETWEEN_FITS:
                 self._fit(model)
-                drawn = self._drawn(model, solver, math.ceil(DRAWN_SHARES[self._explains] * count))
+                drawn = self._drawn(
+                    model, solver, math.ceil(tuning.DRAWN_SHARES[self._explains] * count)
+                )
                 if len(drawn):
-                    self._put_forward(model, drawn[0], may_race=count >= RACED_BATCH)
+                    self._put_forward(model, drawn[0], may_race=count >= tuning.RACED_BATCH)
             self.phase = "sampling the model" if self._explains else "fitting terms"
             yield from self._evaluate(drawn, at_random=False)
             yield from self._evaluate(search.random_strings(count - len(drawn)), at_random=True)
@@ -149,19 +119,19 @@ class RegressionMethod(Method):
         trials, usable = self.search.trials, self._sample.usable()
         noise = noise_of(*((trials.strings, trials.scores) if trials else usable))
         noise = noise or self.incumbent.noise
-        model.fit(*usable, REFIT_ROUNDS, noise, lambda: self.search.stopped)
+        model.fit(*usable, tuning.REFIT_ROUNDS, noise, lambda: self.search.stopped)
         self._model, self._structure = model, None
-        self._explains = model.error < EXPLAINING_ERROR * noise
+        self._explains = model.error < tuning.EXPLAINING_ERROR * noise
         self._errors.append(model.error)
 
     def _drawn(self, model: "TermRegression", solver: Solver, count: int) -> Strings:
         """The best string by the model, and the best by each of some draws of its weights."""
         search, graph = self.search, graph_of(self.search.alphabet, *model.terms())
         solver.load(graph, solver.best)
-        solver.search_for(SOLVER_WORK_PER_STRING * len(self._sample))
+        solver.search_for(tuning.SOLVER_WORK_PER_STRING * len(self._sample))
         found = [solver.best]
-        for number in range(min(count - 1, int(DRAWS_PER_ROOT * math.sqrt(count)))):
-            spread = POSTERIOR_SPREADS[number % len(POSTERIOR_SPREADS)]
+        for number in range(min(count - 1, int(tuning.DRAWS_PER_ROOT * math.sqrt(count)))):
+            spread = tuning.POSTERIOR_SPREADS[number % len(tuning.POSTERIOR_SPREADS)]
             solver.load(graph._replace(weights=model.terms(search.rng, spread)[0]), found[0])
             solver.search_on()
             found.append(solver.best)
@@ -178,7 +148,7 @@ class RegressionMethod(Method):
 
     def structure(self) -> Structure | None:
         if self._model and not self._structure:
-            groups, edges = self._model.structure(SHOWN_MARGIN)
+            groups, edges = self._model.structure(tuning.SHOWN_MARGIN)
             facts = {"terms": self._model.term_count}
             self._structure = Structure(groups, edges, facts, self._terms)
         return self._structure

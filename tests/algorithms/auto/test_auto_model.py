@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import edatui
-from edatui.algorithms.auto.calibration import Calibration, Unsuited
-from edatui.algorithms.auto.learner import Learner
+from edatui.algorithms.auto.terms.calibration import Calibration, Unsuited
+from edatui.algorithms.auto.terms.learner import Learner
 from edatui.models.terms.factor_graph import gain_of, graph_of
 from edatui.models.terms.model import live_terms
 from edatui.models.terms.solver import Solver

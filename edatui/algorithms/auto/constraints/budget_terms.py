@@ -8,28 +8,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.calibration import Calibration, Unsuited
-from edatui.algorithms.auto.feasible_walk import Moves
-from edatui.algorithms.auto.learner import Learner
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.constraints.feasible_walk import Moves
+from edatui.algorithms.auto.constraints.model_search import SearchedModel
 from edatui.algorithms.auto.method import Structure
-from edatui.algorithms.auto.model_search import SearchedModel
+from edatui.algorithms.auto.terms.calibration import Calibration, Unsuited
+from edatui.algorithms.auto.terms.learner import Learner
 from edatui.core.arrays import Floats, Strings
 from edatui.models.feasible.budget import Budget
 from edatui.models.terms.factor_graph import graph_of
 from edatui.models.terms.model import live_terms
 from edatui.models.terms.structure import structure_of
-
-#: Where this share of the pairs interact, the regression needs fewer strings.
-BUDGET_DENSE = 0.15
-#: A round has this share of the paths so far, and at least so many.
-BUDGET_ROUND_GROWTH, BUDGET_LEAST_PATHS = 0.1, 4
-#: A short string seldom holds a large term. So the model counts as exact only after so many paths
-#: for each single change have taught nothing, and so many for each path before them.
-BUDGET_QUIET_SWEEPS, BUDGET_QUIET_GROWTH = 4, 2
-#: In evaluations for each single change: it leads for so many, and ends at so many.
-BUDGET_LEADING_SWEEPS, BUDGET_MOST_SWEEPS = 40, 200
-#: The work of searching the model, for each evaluation that changed it: a tenth of a millisecond.
-BUDGET_SEARCH_WORK = 1000
 
 
 class BudgetTerms(SearchedModel):
@@ -37,7 +26,7 @@ class BudgetTerms(SearchedModel):
         """`scores` are those of the cheapest string with each symbol at each position."""
         super().__init__(moves)
         search, self._budget = self._search, budget
-        self.leading = BUDGET_LEADING_SWEEPS * moves.sweep
+        self.leading = tuning.BUDGET_LEADING_SWEEPS * moves.sweep
         symbols = (budget.cheapest[:, None] + np.arange(search.symbols)) % search.alphabet[:, None]
         singles = np.take_along_axis(scores, symbols, axis=1)
         self._calibration = Calibration(search, budget.cheapest, singles[0, 0], singles)
@@ -62,16 +51,18 @@ class BudgetTerms(SearchedModel):
             return
         sweep, quiet = self._moves.sweep, self._paths - self._taught_at
         self.exact = quiet >= max(
-            BUDGET_QUIET_SWEEPS * sweep, BUDGET_QUIET_GROWTH * self._taught_at
+            tuning.BUDGET_QUIET_SWEEPS * sweep, tuning.BUDGET_QUIET_GROWTH * self._taught_at
         )
-        self.finished = self.spent >= BUDGET_MOST_SWEEPS * sweep
+        self.finished = self.spent >= tuning.BUDGET_MOST_SWEEPS * sweep
         # A linear model has been solved as a knapsack.
         if learner.fits != fits and learner.model.orders[2:].any():
             weights, literals, sizes = live_terms(learner.model)
             positions, steps = np.divmod(literals, search.symbols)
             symbols = (learner.reference[positions] + steps) % search.alphabet[positions]
             self._load(graph_of(search.alphabet, weights, literals - steps + symbols, sizes))
-        yield from self._search_for(BUDGET_SEARCH_WORK * (self.spent - spent) * (not self.exact))
+        yield from self._search_for(
+            tuning.BUDGET_SEARCH_WORK * (self.spent - spent) * (not self.exact)
+        )
 
     def structure(self) -> Structure | None:
         if not (learner := self._learner):
@@ -83,11 +74,14 @@ class BudgetTerms(SearchedModel):
         search = self._search
         if not self._learner:
             yield from self._calibration.measure()
-            if self._calibration.density >= BUDGET_DENSE:
+            if self._calibration.density >= tuning.BUDGET_DENSE:
                 raise Unsuited
             self._learner = Learner(search, self._calibration)
             yield from self._learner.begin()
-        learner, count = self._learner, max(BUDGET_ROUND_GROWTH * self._paths, BUDGET_LEAST_PATHS)
+        learner, count = (
+            self._learner,
+            max(tuning.BUDGET_ROUND_GROWTH * self._paths, tuning.BUDGET_LEAST_PATHS),
+        )
         for _ in range(0, int(count), search.width):
             strings = np.array([self._random_full() for _ in range(search.width)])
             paths = [*self._tried, *zip(strings, self._evaluate(strings).tolist(), strict=True)]

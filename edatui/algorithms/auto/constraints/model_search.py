@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from edatui.algorithms.auto.feasible_walk import Moves, Walk
+from edatui.algorithms.auto.constraints.feasible_walk import Moves, Walk
 from edatui.algorithms.auto.method import Structure
 from edatui.core.arrays import Floats, Strings
 from edatui.core.door import FEASIBLE_FLOOR, VALUELESS

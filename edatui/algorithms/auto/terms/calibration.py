@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS, SURE_MISS
+from edatui.algorithms.auto import tuning
 from edatui.core.arrays import Bools, Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.link import LARGEST_SCORE, NO_LINK, linked_all
@@ -13,39 +13,6 @@ from edatui.models.terms.link_fit import fit_link, unexplained_share
 
 #: Scores are trusted to this share of their size, unless they show that they are coarser.
 _SCORE_PRECISION = 5e-14
-#: Pairs of literals that tell how dense the interactions are, to within about a tenth.
-_SAMPLED_PAIRS = 24
-#: To show a link, so many of them must be of literals that both have an effect.
-_FEWEST_TELLING_PAIRS = 16
-#: Where this share of pairs interact, the model is not sparse.
-DENSE = 0.25
-#: A miss below this share of a literal's effect is rounding, if this share of the pairs have one.
-_SLIGHT_MISS, _ROUNDED_PAIR_SHARE = 3e-3, 0.1
-#: So many slight misses may be true terms, however few the pairs.
-_CHANCE_SLIGHT_MISSES = 2
-#: A change has an effect if that is over this share of the scores, far above their rounding.
-_LEAST_EFFECT = 5e-12
-#: With fewer distinct scores than this share of the literals, the weights are whole or repeated.
-_UNTIED_SHARE = 0.5
-#: Noise is first judged by so many repeats of the reference and so many single literals.
-_FIRST_NOISE_REPEATS, _FIRST_NOISE_SINGLES = 6, 12
-#: The reference is in every weight, so it gets a repeat for every few literals, within bounds.
-_LITERALS_A_REPEAT, _FEWEST_REFERENCE_REPEATS, _MOST_REFERENCE_REPEATS = 4, 16, 64
-#: With noise above this share of a literal's mean effect, a test of one probe misses most terms.
-LOUDEST_NOISE = 0.07
-#: A link is sought if this share of the pairs miss, as all would, and a curve leaves less than
-#: this share of their misses unexplained.
-_CURVED_PAIR_SHARE, _CURVE_UNEXPLAINED = 0.8, 0.2
-#: A pair's miss of less than this share of a literal's effect may be the rounding of doubles.
-_LEAST_CURVATURE = 1e-9
-#: A link is fitted to the effects of so many literals at so many rungs. There must be several rungs
-#: for each position that a literal interacts with, since each of those spoils an equation.
-_LADDER_LITERALS, _MOST_RUNGS, _RUNGS_IN_A_BATCH = 2, 48, 8
-#: A link with this error, as a share of a literal's effect, would hide too many terms.
-_USELESS_LINK = 5e-3
-#: A link's errors count as noise: of this many times its typical error, since they are larger
-#: where it has to extrapolate, and at least of this share of a literal's effect.
-_LINK_MARGIN, _LEAST_LINK_NOISE = 10, 1e-4
 
 
 class Unsuited(Exception):
@@ -81,7 +48,7 @@ class Calibration:
     @property
     def has_ties(self) -> bool:
         """Whether many literals score the same. Terms are then likely to cancel, and mislead."""
-        return np.unique(self.singles[self.working]).size < _UNTIED_SHARE * self.working.size
+        return np.unique(self.singles[self.working]).size < tuning.UNTIED_SHARE * self.working.size
 
     def measure(self) -> Iterator[None]:
         if self._search.noisy:
@@ -89,11 +56,11 @@ class Calibration:
         yield from self._measure_singles(self.literals)
         if not (abs(self.base) < LARGEST_SCORE and self.working.size):
             raise Unsuited
-        quadruples = self._sample_pairs(_SAMPLED_PAIRS)
+        quadruples = self._sample_pairs(tuning.SAMPLED_PAIRS)
         yield
         doubts_rounding = self._measure_rounding(quadruples)
         if doubts_rounding or self._doubts_density(quadruples):
-            quadruples = self._sample_pairs(2 * _SAMPLED_PAIRS)
+            quadruples = self._sample_pairs(2 * tuning.SAMPLED_PAIRS)
             self._measure_rounding(quadruples)
         self._refuse_loud_noise(self.effect)
         self.raw_density = self.density
@@ -103,9 +70,9 @@ class Calibration:
     def _doubts_density(self, quadruples: Floats) -> bool:
         """Whether so few pairs may seem dense by chance, or are too few to show a link."""
         telling = _are_telling(quadruples).sum()
-        if self.density * len(quadruples) > _CURVED_PAIR_SHARE * telling:
-            return bool(telling < _FEWEST_TELLING_PAIRS)
-        return DENSE <= self.density < 2 * DENSE and not self.has_ties
+        if self.density * len(quadruples) > tuning.CURVED_PAIR_SHARE * telling:
+            return bool(telling < tuning.FEWEST_TELLING_PAIRS)
+        return tuning.DENSE <= self.density < 2 * tuning.DENSE and not self.has_ties
 
     def _sample_pairs(self, count: int) -> Floats:
         """Measure more pairs. Gives, for all so far, the scores with neither, either and both."""
@@ -129,23 +96,23 @@ class Calibration:
 
     def _measure_singles(self, literals: Ints) -> Iterator[None]:
         unknown = literals[np.isnan(self.singles[literals])]
-        for start in range(0, unknown.size, MOST_BISECTIONS):
-            batch = unknown[start : start + MOST_BISECTIONS]
+        for start in range(0, unknown.size, tuning.MOST_BISECTIONS):
+            batch = unknown[start : start + tuning.MOST_BISECTIONS]
             self.singles[batch] = self._scores(batch[:, None])
             yield
 
     def _measure_noise(self) -> Iterator[None]:
         """A few repeats show whether the noise is too loud. Only if it is not do more follow."""
         wanted = np.clip(
-            self.literals.size // _LITERALS_A_REPEAT,
-            _FEWEST_REFERENCE_REPEATS,
-            _MOST_REFERENCE_REPEATS,
+            self.literals.size // tuning.LITERALS_A_REPEAT,
+            tuning.FEWEST_REFERENCE_REPEATS,
+            tuning.MOST_REFERENCE_REPEATS,
         )
         yield from self._measure_singles(
-            self._search.rng.permutation(self.literals)[:_FIRST_NOISE_SINGLES]
+            self._search.rng.permutation(self.literals)[: tuning.FIRST_NOISE_SINGLES]
         )
         draws = np.zeros(0)
-        for count in (_FIRST_NOISE_REPEATS, wanted - _FIRST_NOISE_REPEATS):
+        for count in (tuning.FIRST_NOISE_REPEATS, wanted - tuning.FIRST_NOISE_REPEATS):
             fresh = self._scores(np.zeros((count, 0), np.int64))
             draws = np.append(draws, fresh[np.abs(fresh) < LARGEST_SCORE])
             yield
@@ -157,7 +124,7 @@ class Calibration:
             self._refuse_loud_noise(2 * np.abs(self.singles[self.working] - self.base).mean())
 
     def _refuse_loud_noise(self, effect: float) -> None:
-        if self.noise > LOUDEST_NOISE * effect:
+        if self.noise > tuning.LOUDEST_NOISE * effect:
             raise TooNoisy
 
     def _measure_rounding(self, quadruples: Floats) -> bool:
@@ -169,9 +136,9 @@ class Calibration:
         reach = self.effect * singles.size / self._search.symbols
         self.rounding = _SCORE_PRECISION * max(abs(base), reach)
         misses = np.abs(_misses(linked_all(self.link, quadruples)))
-        slight = misses[(misses > self.rounding) & (misses < _SLIGHT_MISS * self.effect)]
+        slight = misses[(misses > self.rounding) & (misses < tuning.SLIGHT_MISS * self.effect)]
         is_rounded = slight.size > max(
-            _ROUNDED_PAIR_SHARE * _are_telling(quadruples).sum(), _CHANCE_SLIGHT_MISSES
+            tuning.ROUNDED_PAIR_SHARE * _are_telling(quadruples).sum(), tuning.CHANCE_SLIGHT_MISSES
         )
         if is_rounded and not self.noise:
             self.rounding = float(np.median(slight))
@@ -183,7 +150,7 @@ class Calibration:
         ):
             self.rounding = max(self.rounding, np.abs(seen).max() * float(single.eps))
         # A miss holds four scores, and so twice the noise of one.
-        interacting = misses > 4 * self.rounding + 2 * SURE_MISS * self.noise
+        interacting = misses > 4 * self.rounding + 2 * tuning.SURE_MISS * self.noise
         self.density = float(interacting.sum() / max(misses.size, 1))
         return bool(slight.size and not is_rounded and not self.noise)
 
@@ -193,14 +160,18 @@ class Calibration:
         literals = literals[np.sort(np.unique(literals // search.symbols, return_index=True)[1])]
         # A literal of little effect says little.
         effects = np.abs(self.singles[literals] - self.base)
-        chosen = np.flatnonzero(effects >= np.median(effects))[:_LADDER_LITERALS]
+        chosen = np.flatnonzero(effects >= np.median(effects))[: tuning.LADDER_LITERALS]
         # The literal 0 changes nothing.
         probed, others = np.append(0, literals[chosen]), np.delete(literals, chosen)
         # With the worst changes first it falls further than any path, and fastest at its start.
         others = others[np.argsort(self.singles[others], kind="stable")]
-        cuts = np.ceil(others.size * np.linspace(0, 1, _MOST_RUNGS + 1)[1:] ** 1.5).astype(int)
+        cuts = np.ceil(others.size * np.linspace(0, 1, tuning.MOST_RUNGS + 1)[1:] ** 1.5).astype(
+            int
+        )
         rungs = [np.append(self.base, self.singles[probed[1:]])]
-        for batch in np.array_split(cuts := np.unique(cuts), cuts.size // _RUNGS_IN_A_BATCH + 1):
+        for batch in np.array_split(
+            cuts := np.unique(cuts), cuts.size // tuning.RUNGS_IN_A_BATCH + 1
+        ):
             strings = [self._changed(self.reference, others[None, :cut])[0] for cut in batch]
             rows = np.concatenate([self._changed(string, probed[:, None]) for string in strings])
             rungs += list(search.evaluate(rows).reshape(-1, probed.size))
@@ -211,10 +182,10 @@ class Calibration:
         ]
         quadruples = _whole(np.concatenate((near, *steps)))
         fit = fit_link(quadruples[_are_telling(quadruples)])
-        if fit.error < _USELESS_LINK:
+        if fit.error < tuning.USELESS_LINK:
             self.link = fit.link
             self._measure_rounding(near)
-            self.noise = max(_LINK_MARGIN * fit.error, _LEAST_LINK_NOISE) * self.effect
+            self.noise = max(tuning.LINK_MARGIN * fit.error, tuning.LEAST_LINK_NOISE) * self.effect
             self._measure_rounding(near)
 
 
@@ -230,7 +201,7 @@ def _misses(quadruples: Floats) -> Floats:
 def _are_telling(quadruples: Floats) -> Bools:
     """A change with no effect fits any link."""
     effects = np.abs(quadruples[:, 1:3] - quadruples[:, :1]).min(axis=1)
-    return np.asarray(effects > _LEAST_EFFECT * np.abs(quadruples).max(axis=1))
+    return np.asarray(effects > tuning.LEAST_EFFECT * np.abs(quadruples).max(axis=1))
 
 
 def _is_curved(quadruples: Floats) -> bool:
@@ -238,10 +209,10 @@ def _is_curved(quadruples: Floats) -> bool:
     quadruples = quadruples[_are_telling(quadruples)]
     effects, misses = quadruples[:, 1:3] - quadruples[:, :1], _misses(quadruples)
     shares = misses / effects[:, 0]
-    if (np.abs(shares) > _LEAST_CURVATURE).sum() <= _CURVED_PAIR_SHARE * shares.size:
+    if (np.abs(shares) > tuning.LEAST_CURVATURE).sum() <= tuning.CURVED_PAIR_SHARE * shares.size:
         return False
     # A gentle curve gives a multiple of both effects. Only a fit can tell a sharp one.
     curvatures = shares * (np.abs(effects).mean() / effects[:, 1])
     typical = np.median(curvatures)
-    is_gentle = np.median(np.abs(curvatures - typical)) < _CURVE_UNEXPLAINED * abs(typical)
-    return bool(is_gentle) or unexplained_share(quadruples) < _CURVE_UNEXPLAINED
+    is_gentle = np.median(np.abs(curvatures - typical)) < tuning.CURVE_UNEXPLAINED * abs(typical)
+    return bool(is_gentle) or unexplained_share(quadruples) < tuning.CURVE_UNEXPLAINED

@@ -4,6 +4,7 @@ from collections.abc import Generator
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.incumbent import Incumbent
 from edatui.core.arrays import Floats
 from edatui.core.search import Search
@@ -11,8 +12,6 @@ from edatui.models.feasible.budget import Budget, single_changes
 from edatui.models.feasible.knapsack import best_within
 from edatui.models.terms.link import LARGEST_SCORE
 
-#: The strings of one turn, which workers can share.
-KNAPSACK_BATCH = 32
 #: As a share of all costs, what single precision may add to a total that just fits.
 _ROUNDING = 1e-6
 
@@ -31,7 +30,7 @@ def solve_as_knapsack(
     if abs(base) > LARGEST_SCORE:
         return found
     for changes, strings in single_changes(
-        search.alphabet, cheapest, max(KNAPSACK_BATCH, search.width)
+        search.alphabet, cheapest, max(tuning.KNAPSACK_BATCH, search.width)
     ):
         found[*changes] = scores = search.evaluate(strings)
         incumbent.offer(strings[scores.argmax()], scores.max())

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.core.arrays import Floats, Record, Strings
 from edatui.core.door import FEASIBLE_FLOOR, evaluate, stopped
 from edatui.jit.kernel import inline_kernel
@@ -13,18 +14,6 @@ from edatui.models.terms.annealing import AnnealingState, set_step
 from edatui.models.terms.factor_graph import FactorGraph
 from edatui.numerics.dice import below, uniform
 from edatui.numerics.memo import follow
-
-#: Work is counted in calls of a compiled constraint, a clock that is the same on every machine.
-#: A move is worth one, and a step in a model or a memo this much.
-MODEL_STEP_WORK = 0.1
-#: An evaluation is worth this much, so that a turn has too few repeats to seem converged.
-WALK_EVALUATION_WORK = 10
-#: The share of moves on a model that begin with a whole term. Single changes do the fine work.
-WALK_TERM_MOVES = 0.3
-#: The share of moves on a model that are repaired whatever they lose. Only they show the losses.
-WALK_UNPRUNED_MOVES = 0.05
-#: Nothing is pruned before this many losses are known.
-WALK_FIRST_LOSSES = 16
 
 #: What is annealed.
 NOTHING, MODEL, OBJECTIVE = range(3)
@@ -57,14 +46,14 @@ def _update_model(
         gain += model.worth[first + symbols[position]] - model.worth[first + model.steps[position]]
         symbol = symbols[position]
         if symbol != model.steps[position]:
-            walker.state.work += MODEL_STEP_WORK * set_step(graph, model, position, symbol)
+            walker.state.work += tuning.MODEL_STEP_WORK * set_step(graph, model, position, symbol)
     return gain
 
 
 @inline_kernel
 def _begin_move(chain: Chain, graph: FactorGraph, dice: Record) -> None:
     """Make a random term hold, which single changes may never find; or else change one position."""
-    if graph.weights.size and uniform(dice) < WALK_TERM_MOVES:
+    if graph.weights.size and uniform(dice) < tuning.WALK_TERM_MOVES:
         term = below(dice, graph.weights.size)
         for at in range(graph.term_starts[term], graph.term_starts[term + 1]):
             if graph.weights[term] > 0 and chain.string[graph.positions[at]] != graph.steps[at]:
@@ -95,18 +84,23 @@ def try_moves(
         score, least = state.score, state.score + state.temperature * np.log(1 - uniform(dice))
         if state.annealed == MODEL:
             score += _update_model(walker, chain, graph, model, chain.string)
-            if state.losses >= WALK_FIRST_LOSSES and uniform(dice) > WALK_UNPRUNED_MOVES:
+            if (
+                state.losses >= tuning.WALK_FIRST_LOSSES
+                and uniform(dice) > tuning.WALK_UNPRUNED_MOVES
+            ):
                 chain.state.credit = score - least
         chain.state.credit += state.price * chain.state.violation
         keep = chain.state.credit >= 0 and repair(door, chain, model.worth, dice)
         if state.price and chain.state.credit >= 0:
             keep, least = True, least + state.price * (chain.state.violation - chain.state.level)
-        state.work += 1 + MODEL_STEP_WORK * chain.state.looks + state.call_work * chain.state.calls
+        state.work += (
+            1 + tuning.MODEL_STEP_WORK * chain.state.looks + state.call_work * chain.state.calls
+        )
         if keep and state.annealed == MODEL:
             score += _update_model(walker, chain, graph, model, chain.string)
         elif keep and state.annealed == OBJECTIVE:
             score = evaluate(door, chain.string)
-            state.work += WALK_EVALUATION_WORK
+            state.work += tuning.WALK_EVALUATION_WORK
             state.enough *= door.evaluations < until
         if FEASIBLE_FLOOR <= score < state.score and keep and chain.state.credit == np.inf:
             walker.losses[state.losses % walker.losses.size] = state.score - score

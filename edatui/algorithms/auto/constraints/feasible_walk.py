@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.annealer import temperature_for
-from edatui.algorithms.auto.feasible_moves import (
+from edatui.algorithms.auto.constraints.feasible_moves import (
     MODEL,
     OBJECTIVE,
-    WALK_FIRST_LOSSES,
     WALKER_STATE,
     Walker,
     load_string,
@@ -28,28 +28,6 @@ from edatui.models.terms.annealing import new_annealing_state
 from edatui.models.terms.factor_graph import FactorGraph, gain_of, graph_of
 from edatui.numerics.dice import new_dice
 
-#: A call of a constraint in Python is worth this much work.
-PYTHON_CALL_WORK = 100.0
-#: The work of one turn, a few hundredths of a second, after which another method may have one.
-WALK_TURN_WORK = 200_000
-#: A cycle has this many temperatures. The first one lasts this many sweeps, and each is this much
-#: longer than the last, since the length that a problem needs is unknown.
-WALK_STAGES, WALK_FIRST_SWEEPS, WALK_CYCLE_GROWTH = 8, 4.0, 1.4
-#: The share of losing moves that pass at a cycle's start. A chain changes several positions, so
-#: this is hot enough to forget the string. At its end, so many pass in a sweep.
-WALK_HOTTEST, WALK_LAST_LOSSES_PER_SWEEP = 0.1, 0.05
-#: A short cycle starts cooler, at this share for each of its sweeps, to have time to cool again.
-WALK_HEAT_PER_SWEEP = 0.005
-#: The temperature is set from this many of the latest losses.
-WALK_KEPT_LOSSES = 256
-#: The search of a model starts anew once for so many sweeps of a cycle, and cools for so many.
-RELAXED_EVERY, RELAXED_COOLING_SWEEPS = 2, 4
-#: Under a budget, moves are cheap enough that long cycles pay better.
-RELAXED_EVERY_IN_BUDGET = 24
-#: It climbs free for so many sweeps. The price then rises in so many, over this range of the least
-#: that could do, while up to this share of the losing moves pass.
-RELAXED_FREE_SWEEPS, RELAXED_STAGES, RELAXED_PRICES, RELAXED_WARMEST = 8, 64, (0.5, 50.0), 0.1
-
 
 class Moves:
     """What all walks of a run have learned of the constraint, and the work that they have done."""
@@ -62,7 +40,7 @@ class Moves:
         #: If one is known, it stands in for the constraint.
         self.budget: Budget | None = None
         self.work = 0.0
-        self.asking_work = PYTHON_CALL_WORK if self.search.door["on_constraint"] else 1.0
+        self.asking_work = tuning.PYTHON_CALL_WORK if self.search.door["on_constraint"] else 1.0
 
     def violation(self, string: Strings) -> float:
         if self.budget:
@@ -72,7 +50,9 @@ class Moves:
 
 def cycles() -> Iterator[float]:
     """The sweeps of each cycle of annealing."""
-    return (WALK_FIRST_SWEEPS * WALK_CYCLE_GROWTH**cycle for cycle in itertools.count())
+    return (
+        tuning.WALK_FIRST_SWEEPS * tuning.WALK_CYCLE_GROWTH**cycle for cycle in itertools.count()
+    )
 
 
 class Walk:
@@ -89,7 +69,7 @@ class Walk:
         self.string, self.violation = start.copy(), moves.violation(start)
         self._budget = moves.budget
         self._state = state = new_record(WALKER_STATE)[0]
-        self._walker = Walker(state, start.copy(), np.zeros(WALK_KEPT_LOSSES))
+        self._walker = Walker(state, start.copy(), np.zeros(tuning.WALK_KEPT_LOSSES))
         self._graph = graph or graph_of(search.alphabet, np.zeros(0), *np.zeros((2, 0), np.int64))
         self._model = new_annealing_state(self._graph)
         if graph:
@@ -108,7 +88,7 @@ class Walk:
         self,
         moves: int,
         passing: float = 0.0,
-        work: float = WALK_TURN_WORK,
+        work: float = tuning.WALK_TURN_WORK,
         most_kept: int = -1,
         repairs: bool = True,
     ) -> int:
@@ -143,7 +123,10 @@ class Walk:
         for passing, left in _stages(sweeps, self._moves.sweep):
             while left:
                 # The temperature is set anew soon, while few losses are known.
-                now = min(left, max(self._state["losses"], WALK_FIRST_LOSSES) * WALK_FIRST_LOSSES)
+                now = min(
+                    left,
+                    max(self._state["losses"], tuning.WALK_FIRST_LOSSES) * tuning.WALK_FIRST_LOSSES,
+                )
                 left += self.turn(now, passing) - now
                 yield
 
@@ -151,14 +134,14 @@ class Walk:
         """Ever longer cycles on a model, and between them short ones from new starts."""
         for sweeps in cycles():
             yield from self.cool(sweeps)
-            every = RELAXED_EVERY_IN_BUDGET if self._budget else RELAXED_EVERY
+            every = tuning.RELAXED_EVERY_IN_BUDGET if self._budget else tuning.RELAXED_EVERY
             for _ in range(int(sweeps / every)):
                 start = self.string.copy()
                 yield from self._relax()
                 if self.violation:
                     self.move_to(start)
                     break
-                yield from self.cool(RELAXED_COOLING_SWEEPS)
+                yield from self.cool(tuning.RELAXED_COOLING_SWEEPS)
 
     def _relax(self) -> Iterator[None]:
         """Climb with no constraint, and then raise a price on the violation until that is gone.
@@ -167,10 +150,12 @@ class Walk:
         """
         state, sweep = self._state, self._moves.sweep
         state["price"] = np.finfo(float).tiny
-        self.turn(RELAXED_FREE_SWEEPS * sweep, repairs=False)
-        passing = RELAXED_WARMEST * self._moves.search.rng.random()
+        self.turn(tuning.RELAXED_FREE_SWEEPS * sweep, repairs=False)
+        passing = tuning.RELAXED_WARMEST * self._moves.search.rng.random()
         if 0 < self.violation < np.inf and (lead := state["score"] - state["best_score"]) > 0:
-            for price in lead / self.violation * np.geomspace(*RELAXED_PRICES, RELAXED_STAGES):
+            for price in (
+                lead / self.violation * np.geomspace(*tuning.RELAXED_PRICES, tuning.RELAXED_STAGES)
+            ):
                 state["price"] = price
                 self.turn(sweep, passing, repairs=False)
                 yield
@@ -198,7 +183,7 @@ class Walk:
                     self.turn(moves, most_kept=1)
                 scores = search.evaluate(strings)
                 lost = score - scores[(scores >= FEASIBLE_FLOOR) & (scores < score)]
-                losses, best = np.append(losses, lost)[-WALK_KEPT_LOSSES:], scores.argmax()
+                losses, best = np.append(losses, lost)[-tuning.WALK_KEPT_LOSSES :], scores.argmax()
                 self.string, temperature = start, temperature_for(losses, passing)
                 if score - scores[best] <= temperature * search.rng.exponential():
                     self.string, score = strings[best], scores[best]
@@ -207,7 +192,7 @@ class Walk:
 
 def _stages(sweeps: float, sweep: int) -> Iterator[tuple[float, int]]:
     """For each temperature of a cycle: the share of losing moves that pass, and the moves."""
-    hottest = min(WALK_HOTTEST, sweeps * WALK_HEAT_PER_SWEEP)
-    coldest = min(WALK_LAST_LOSSES_PER_SWEEP / sweep, hottest / WALK_STAGES)
-    for passing in np.geomspace(hottest, coldest, WALK_STAGES):
-        yield passing, int(sweeps * sweep / WALK_STAGES) + 1
+    hottest = min(tuning.WALK_HOTTEST, sweeps * tuning.WALK_HEAT_PER_SWEEP)
+    coldest = min(tuning.WALK_LAST_LOSSES_PER_SWEEP / sweep, hottest / tuning.WALK_STAGES)
+    for passing in np.geomspace(hottest, coldest, tuning.WALK_STAGES):
+        yield passing, int(sweeps * sweep / tuning.WALK_STAGES) + 1

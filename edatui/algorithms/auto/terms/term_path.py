@@ -8,19 +8,14 @@ import math
 
 import numpy as np
 
-from edatui.algorithms.auto.calibration import Calibration
-from edatui.algorithms.auto.predictions import predict_path
-from edatui.algorithms.auto.probe_buffers import MOST_BISECTIONS, SURE_MISS, ProbeBuffers
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.terms.calibration import Calibration
+from edatui.algorithms.auto.terms.predictions import predict_path
+from edatui.algorithms.auto.terms.probe_buffers import ProbeBuffers
 from edatui.core.arrays import Floats, Ints
 from edatui.core.search import Search
 from edatui.models.terms.link import linked_all
 from edatui.models.terms.model import ABSENT, TermModel
-
-#: Under noise a stretch is so short that a term of this share of a literal's effect shows in it.
-_SMALLEST_SEEN_TERM = 0.3
-#: A new stretch is this share of the recent gap between literals with unknown terms, so that it is
-#: as likely to be open as not. So many of the latest gaps count.
-_STRIDE_SHARE, _RECENT_GAPS = 0.7, 4
 
 
 class Path:
@@ -84,7 +79,7 @@ class Path:
                     self._had_terms[start] = True
                     ready += 1
                 # Each cut may make one more ready, and the batch is filled up for the workers.
-                count = min(math.ceil((wanted - ready) / width) * width, MOST_BISECTIONS)
+                count = min(math.ceil((wanted - ready) / width) * width, tuning.MOST_BISECTIONS)
                 if len(cuts) >= count:
                     break
             if not cuts or self._search.stopped:
@@ -99,16 +94,18 @@ class Path:
             return []
         fewest = math.ceil(self._search.width / self.ends.size) + 1
         parts = max(math.ceil((end - start) / self._stride_at(start)), fewest)
-        places = start + np.arange(1, min(parts, MOST_BISECTIONS + 1)) * (end - start) // parts
+        places = (
+            start + np.arange(1, min(parts, tuning.MOST_BISECTIONS + 1)) * (end - start) // parts
+        )
         nearest = usable[np.minimum(usable.searchsorted(places), usable.size - 1)]
         return sorted(set(nearest.tolist()))
 
     def _stride_at(self, start: int) -> int:
         """Before the path's start, the gaps are taken to be like those of the last path."""
-        recent = self._had_terms[:start].nonzero()[0][-_RECENT_GAPS:].tolist()
-        lacking = _RECENT_GAPS - len(recent)
-        gap = (start + lacking * self._gap if lacking else start - recent[0]) / _RECENT_GAPS
-        return min(max(round(_STRIDE_SHARE * gap), 1), self._longest)
+        recent = self._had_terms[:start].nonzero()[0][-tuning.RECENT_GAPS :].tolist()
+        lacking = tuning.RECENT_GAPS - len(recent)
+        gap = (start + lacking * self._gap if lacking else start - recent[0]) / tuning.RECENT_GAPS
+        return min(max(round(tuning.STRIDE_SHARE * gap), 1), self._longest)
 
     @property
     def found(self) -> int:
@@ -123,6 +120,8 @@ def _longest_stretch(calibration: Calibration) -> float:
     """Its variance, in units of the noise's, is about 3 n + n^2 / repeats for n literals."""
     if not calibration.noise:
         return math.inf
-    allowed = (_SMALLEST_SEEN_TERM * calibration.effect / (SURE_MISS * calibration.noise)) ** 2
+    allowed = (
+        tuning.SMALLEST_SEEN_TERM * calibration.effect / (tuning.SURE_MISS * calibration.noise)
+    ) ** 2
     half = 1.5 * calibration.repeats
     return math.ceil(math.sqrt(half**2 + allowed * calibration.repeats) - half) + 1

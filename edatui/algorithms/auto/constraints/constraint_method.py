@@ -4,42 +4,14 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.budget_terms import BudgetTerms
-from edatui.algorithms.auto.feasible_walk import Moves, Walk, cycles
-from edatui.algorithms.auto.knapsack_sweep import solve_as_knapsack
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.constraints.budget_terms import BudgetTerms
+from edatui.algorithms.auto.constraints.feasible_walk import Moves, Walk, cycles
+from edatui.algorithms.auto.constraints.knapsack_sweep import solve_as_knapsack
+from edatui.algorithms.auto.constraints.model_search import SearchedModel
 from edatui.algorithms.auto.method import Method, Shared, Structure
-from edatui.algorithms.auto.model_search import SearchedModel
 from edatui.core.search import Search
 from edatui.models.feasible.budget import neighbour_violations, read_budget
-
-#: Random strings that show whether the constraint binds away from the best string too.
-CONSTRAINT_SAMPLES = 32
-#: It is tight where it bears on this share of the positions, since probes for terms then fail.
-TIGHT_POSITIONS = 0.1
-#: A budget that the best string is not up against is tight if it forbids this share of all strings.
-TIGHT_STRINGS = 0.25
-#: Sweeps of single changes that descend on the violation, before chains of repairs are tried.
-VIOLATION_DESCENT_SWEEPS = 20
-#: A search that spends no evaluations could go on for ever, so its work is limited. It may always
-#: do this much, a few seconds; or in a small space so much for each pair of changes, which is less
-#: under a budget, whose moves are cheap.
-CONSTRAINT_FIRST_WORK, CONSTRAINT_PAIR_WORK, BUDGET_PAIR_WORK = 3e7, 10_000, 1000
-#: It may go on to this many times the work that its last record took.
-CONSTRAINT_WORK_AFTER_RECORD = 3.0
-#: Each evaluation of the run adds this much, about the time that the other methods take for it: a
-#: trial, and one of a compiled objective.
-CONSTRAINT_TRIAL_WORK, CONSTRAINT_COMPILED_WORK = 300, 5
-#: Models are left out above this many single changes, for time; the regression above the second
-#: number, where the objective is compiled.
-FEASIBLE_MOST_CHANGES, FEASIBLE_MOST_COMPILED_CHANGES = 1200, 512
-#: A model's evaluations for each of annealing's once it no longer leads, if they are trials.
-FEASIBLE_MODEL_SHARE = 4
-#: The method's evaluations for each of P3's: under a constraint that binds loosely, or once the
-#: model is exact; under a tight one; and while the model learns.
-CONSTRAINT_IDLE_SHARE, CONSTRAINT_TIGHT_SHARE, CONSTRAINT_LEARNING_SHARE = 0.1, 2.0, 4.0
-#: Its least share where no single change is feasible. The other methods then call the constraint
-#: a thousand times for each evaluation.
-CONSTRAINT_ISOLATED_SHARE = 20.0
 
 _SEARCHING = "searching the model within the constraint"
 
@@ -76,10 +48,14 @@ class ConstraintMethod(Method):
 
     def _may_work(self) -> bool:
         search, moves = self.search, self._moves
-        pair_work = BUDGET_PAIR_WORK if moves.budget else CONSTRAINT_PAIR_WORK
-        first = min(CONSTRAINT_FIRST_WORK, pair_work * moves.sweep**2)
-        rate = CONSTRAINT_COMPILED_WORK if search.trials is None else CONSTRAINT_TRIAL_WORK
-        earned = max(first, CONSTRAINT_WORK_AFTER_RECORD * self._work_at_record)
+        pair_work = tuning.BUDGET_PAIR_WORK if moves.budget else tuning.CONSTRAINT_PAIR_WORK
+        first = min(tuning.CONSTRAINT_FIRST_WORK, pair_work * moves.sweep**2)
+        rate = (
+            tuning.CONSTRAINT_COMPILED_WORK
+            if search.trials is None
+            else tuning.CONSTRAINT_TRIAL_WORK
+        )
+        earned = max(first, tuning.CONSTRAINT_WORK_AFTER_RECORD * self._work_at_record)
         return moves.work < earned + rate * search.evaluations
 
     def advance(self) -> None:
@@ -100,7 +76,9 @@ class ConstraintMethod(Method):
         annealing = self._anneal()
         yield from self._use_models(annealing)
         self._leads_from = np.inf
-        self._share = CONSTRAINT_IDLE_SHARE if self._explains else CONSTRAINT_TIGHT_SHARE
+        self._share = (
+            tuning.CONSTRAINT_IDLE_SHARE if self._explains else tuning.CONSTRAINT_TIGHT_SHARE
+        )
         yield
         while self._model and self._explains and self._model.search_on():
             self.phase = _SEARCHING
@@ -110,17 +88,21 @@ class ConstraintMethod(Method):
     def _use_models(self, annealing: Iterator[None]) -> Iterator[None]:
         """Under a limit on cost, probes find terms soonest. Any constraint allows a regression."""
         search, moves, budget = self.search, self._moves, self._moves.budget
-        most = FEASIBLE_MOST_COMPILED_CHANGES if search.trials is None else FEASIBLE_MOST_CHANGES
+        most = (
+            tuning.FEASIBLE_MOST_COMPILED_CHANGES
+            if search.trials is None
+            else tuning.FEASIBLE_MOST_CHANGES
+        )
         if budget and budget.least <= 0 and not search.noisy:
             self.phase = "solving a knapsack"
             scores = yield from solve_as_knapsack(search, self.incumbent, budget)
             if scores is None:
                 moves.budget = None
-            elif moves.sweep <= FEASIBLE_MOST_CHANGES:
+            elif moves.sweep <= tuning.FEASIBLE_MOST_CHANGES:
                 yield from self._use_model(BudgetTerms(moves, budget, scores), annealing)
         if moves.sweep <= most and not self._explains:
             # Loading scipy takes longer than many a run.
-            from edatui.algorithms.auto.feasible_model import FeasibleModel
+            from edatui.algorithms.auto.constraints.feasible_model import FeasibleModel
 
             yield from self._use_model(FeasibleModel(moves), annealing)
 
@@ -136,9 +118,13 @@ class ConstraintMethod(Method):
                 if search.trials is None:
                     break
                 self._leads_from = np.inf
-            self._share = CONSTRAINT_IDLE_SHARE if model.exact else CONSTRAINT_LEARNING_SHARE
+            self._share = (
+                tuning.CONSTRAINT_IDLE_SHARE if model.exact else tuning.CONSTRAINT_LEARNING_SHARE
+            )
             yield
-            is_due = model.exact or model.spent < model.leading + FEASIBLE_MODEL_SHARE * annealed
+            is_due = (
+                model.exact or model.spent < model.leading + tuning.FEASIBLE_MODEL_SHARE * annealed
+            )
             if is_due or not self._may_work():
                 yield from self._take_round(model)
             else:
@@ -161,22 +147,22 @@ class ConstraintMethod(Method):
     def _is_tight(self) -> Generator[None, None, bool]:
         """Read the constraint, if that is ever broken, and make the best string feasible."""
         search, moves, self.phase = self.search, self._moves, "learning the constraint"
-        strings = np.vstack([self.incumbent.best, search.random_strings(CONSTRAINT_SAMPLES)])
+        strings = np.vstack([self.incumbent.best, search.random_strings(tuning.CONSTRAINT_SAMPLES)])
         forbidden, near = search.violations(strings) > 0, neighbour_violations(search, strings[0])
         if not self._share and (forbidden.any() or (near > 0).any()):
             position, symbol = np.unravel_index(np.nanargmax(near), near.shape)
             strings[0, position] = symbol
-            self._share = CONSTRAINT_IDLE_SHARE
+            self._share = tuning.CONSTRAINT_IDLE_SHARE
             moves.budget = read_budget(search, strings[search.violations(strings).argmax()])
         if forbidden[0]:
             yield from self._reach_feasible()
             near = neighbour_violations(search, self.incumbent.best)
         bearing = (near > 0).any(axis=1)
         if np.count_nonzero(near > 0) == moves.sweep:
-            self._least_share = CONSTRAINT_ISOLATED_SHARE
-        if moves.budget and (bearing.any() or forbidden.mean() >= TIGHT_STRINGS):
+            self._least_share = tuning.CONSTRAINT_ISOLATED_SHARE
+        if moves.budget and (bearing.any() or forbidden.mean() >= tuning.TIGHT_STRINGS):
             bearing = (np.isfinite(moves.budget.costs) & (moves.budget.costs > 0)).any(axis=1)
-        return bool(bearing.mean() >= TIGHT_POSITIONS)
+        return bool(bearing.mean() >= tuning.TIGHT_POSITIONS)
 
     def _reach_feasible(self) -> Iterator[None]:
         """Starts from the best string, or from one of a single symbol if that is nearer."""
@@ -185,7 +171,7 @@ class ConstraintMethod(Method):
         constant = np.minimum(np.arange(search.symbols)[:, None], search.alphabet - 1)
         starts = np.vstack([incumbent.best, constant]).astype(np.int8)
         walk = Walk(moves, starts[search.violations(starts).argmin()])
-        descent, least = VIOLATION_DESCENT_SWEEPS * moves.sweep, np.inf
+        descent, least = tuning.VIOLATION_DESCENT_SWEEPS * moves.sweep, np.inf
         while search.violations(incumbent.best[None])[0]:
             if walk.violation < least or not walk.violation:
                 least = walk.violation

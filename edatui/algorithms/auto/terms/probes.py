@@ -11,19 +11,15 @@ neighbour: they are probed with a spare literal added, until two spares give the
 
 import math
 
-from edatui.algorithms.auto.cut_priors import next_cut, note_pick
-from edatui.algorithms.auto.predictions import predict
-from edatui.algorithms.auto.probe_buffers import (
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.terms.cut_priors import next_cut, note_pick
+from edatui.algorithms.auto.terms.predictions import predict
+from edatui.algorithms.auto.terms.probe_buffers import (
     BISECTING,
     BLOCKED,
     FOUND,
-    LIKELY_MISS,
-    MOST_BISECTIONS,
-    MOST_FAILED_SPARES,
-    MOST_SPARES,
     NO_MISS,
     ORDER_TOO_HIGH,
-    SURE_MISS,
     TESTING,
     ProbeBuffers,
 )
@@ -33,11 +29,6 @@ from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.jit.native import address_of, copy_bytes
 from edatui.models.terms.link import linked
 from edatui.models.terms.model import MAX_ORDER, TermModel
-
-#: A miss of which no one literal makes this share is a sum of small errors, and is no term.
-_LEAST_JUMP = 1 / 3
-#: So is one of fewer standard errors than this for each literal that it has taken in.
-_JUMP_PER_LITERAL = 1.5
 
 
 @inline_kernel
@@ -81,11 +72,13 @@ def _later_cut(bisection: Record, node: int, path: Array, tally: Array) -> int:
 @inline_kernel
 def _judge(bisection: Record, miss: float, rounding: float, error: float, path: Array) -> bool:
     """Whether a probe missed. Either way, it narrows the bisection."""
-    missed = abs(miss) > rounding + (SURE_MISS, LIKELY_MISS, 0.0)[bisection.prior] * error
+    missed = (
+        abs(miss) > rounding + (tuning.SURE_MISS, tuning.LIKELY_MISS, 0.0)[bisection.prior] * error
+    )
     if missed:
         bisection.jump = abs(miss)
     elif bisection.outcome == BISECTING:
-        missed = abs(miss) > max(rounding + LIKELY_MISS * error, bisection.jump / 2)
+        missed = abs(miss) > max(rounding + tuning.LIKELY_MISS * error, bisection.jump / 2)
     if missed:
         bisection.outcome, bisection.high, bisection.high_miss = BISECTING, bisection.cut, miss
         bisection.passed = path[bisection.cut].literal if bisection.swapped else 0
@@ -109,7 +102,7 @@ def _advance(
         bisection.outcome = BLOCKED
     elif bisection.high - bisection.low > 1:
         pass
-    elif bisection.jump < bisection.size * _JUMP_PER_LITERAL * error:
+    elif bisection.jump < bisection.size * tuning.JUMP_PER_LITERAL * error:
         bisection.outcome = NO_MISS
     elif bisection.size == MAX_ORDER:
         bisection.outcome = ORDER_TOO_HIGH
@@ -117,7 +110,7 @@ def _advance(
         # No probe has missed since one of two literals was passed over, so the term has both.
         kept[bisection.size], bisection.passed = bisection.passed, 0
         bisection.size, bisection.low = bisection.size + 1, -1
-    elif bisection.high and step >= _LEAST_JUMP * bisection.jump:
+    elif bisection.high and step >= tuning.LEAST_JUMP * bisection.jump:
         # The literal's own unknown terms would be taken for part of this one.
         bisection.blocked, rank = path[bisection.high].open, bisection.high - 1
         note_pick(model, path, buffers.tally, rank, bisection.top)
@@ -157,7 +150,10 @@ def _replace_spare(model: TermModel, buffers: ProbeBuffers, number: int, miss: f
     failed = 0
     for i in range(bisection.tries + 1):
         failed += math.isnan(misses[i])
-    if bisection.tries == MOST_SPARES or failed == bisection.tries == MOST_FAILED_SPARES:
+    if (
+        bisection.tries == tuning.MOST_SPARES
+        or failed == bisection.tries == tuning.MOST_FAILED_SPARES
+    ):
         return False
     for _ in range(spares.size - 1):
         spares[0] = spares[0] % (spares.size - 1) + 1
@@ -190,7 +186,9 @@ def _recall(model: TermModel, buffers: ProbeBuffers, number: int) -> bool:
     elif bisection.spare or math.isnan(miss):
         agreed = False
         for i in range(bisection.tries):
-            agreed |= abs(miss - buffers.spare_misses[number, i]) <= rounding + LIKELY_MISS * error
+            agreed |= (
+                abs(miss - buffers.spare_misses[number, i]) <= rounding + tuning.LIKELY_MISS * error
+            )
         if not agreed and _replace_spare(model, buffers, number, miss):
             return True
         miss = miss if agreed else math.nan
@@ -222,7 +220,7 @@ def bisect(door: Record, model: TermModel, buffers: ProbeBuffers, count: int, wi
         needed = rows
         for ahead in range(count, 2 * width * count if rows % width else 0):
             bisection = buffers.bisections[ahead % count]
-            if bisection.outcome < NO_MISS and rows % width and rows < MOST_BISECTIONS:
+            if bisection.outcome < NO_MISS and rows % width and rows < tuning.MOST_BISECTIONS:
                 cut = _later_cut(bisection, ahead // count, buffers.path, buffers.tally)
                 if cut and cut != bisection.cut and not bisection.spare:
                     rows = _queue(model, buffers, ahead % count, cut, rows)

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.incumbent import Incumbent
-from edatui.algorithms.auto.learner import Learner
+from edatui.algorithms.auto.terms.learner import Learner
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.factor_graph import FactorGraph, gain_of, graph_of
@@ -13,15 +14,6 @@ from edatui.models.terms.link import LARGEST_SCORE, linked
 from edatui.models.terms.model import live_terms
 from edatui.models.terms.solver import Solver
 from edatui.models.terms.structure import independent_parts
-
-#: Where the model's optimum may not be the best string, so many searches of a perturbed model
-#: follow it. Each costs evaluations only if it ends at a new string.
-_RUNNER_UP_SEARCHES = 48
-#: They go on until they have this many strings, since a check of the model comes between batches.
-_FEWEST_RUNNERS_UP = 4
-#: The first perturbation, as a share of a literal's effect, unless the noise is larger; and its
-#: growth after each search that found nothing new.
-_LEAST_PERTURBATION, _PERTURBATION_GROWTH = 0.01, 1.3
 
 
 class Proposer:
@@ -44,8 +36,8 @@ class Proposer:
 
     def _doubt_optimum(self, doubted: bool) -> None:
         calibration = self._learner.calibration
-        self._runners_up = _RUNNER_UP_SEARCHES * doubted
-        self._perturbation = max(calibration.noise, _LEAST_PERTURBATION * calibration.effect)
+        self._runners_up = tuning.RUNNER_UP_SEARCHES * doubted
+        self._perturbation = max(calibration.noise, tuning.LEAST_PERTURBATION * calibration.effect)
 
     def _graph(self, perturbation: float = 0.0) -> FactorGraph:
         """The terms, and one for each failure rule that outweighs what any position can gain."""
@@ -102,7 +94,9 @@ class Proposer:
         # Under noise, measurements overrule the model.
         held = learner.steps_to(self._incumbent.best) if self._search.noisy else best
         strings: dict[bytes, Strings] = {}
-        while self._runners_up > 0 and len(strings) < max(self._search.width, _FEWEST_RUNNERS_UP):
+        while self._runners_up > 0 and len(strings) < max(
+            self._search.width, tuning.FEWEST_RUNNERS_UP
+        ):
             self._runners_up -= 1
             solver.load(self._graph(self._perturbation), best)
             solver.search_for(work)
@@ -111,7 +105,7 @@ class Proposer:
                 string = learner.string_at(np.where(part, solver.best, held))
                 if bytes(string) not in self._tried:
                     strings[bytes(string)] = string
-            self._perturbation *= _PERTURBATION_GROWTH if len(strings) == count else 1
+            self._perturbation *= tuning.PERTURBATION_GROWTH if len(strings) == count else 1
         solver.load(graph, best)
         solver.exact = exact
         if strings:

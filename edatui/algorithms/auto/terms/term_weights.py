@@ -2,14 +2,9 @@
 
 import math
 
-from edatui.algorithms.auto.predictions import predict
-from edatui.algorithms.auto.probe_buffers import (
-    FOUND,
-    IMPLIED,
-    LIKELY_MISS,
-    MOST_BISECTIONS,
-    ProbeBuffers,
-)
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.terms.predictions import predict
+from edatui.algorithms.auto.terms.probe_buffers import FOUND, IMPLIED, ProbeBuffers
 from edatui.core.arrays import Array, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import MAX_ORDER, TermModel, add_term, find_term
@@ -33,12 +28,12 @@ def _supersets(model: TermModel, kept: Array, size: int, found: Array) -> int:
 @inline_kernel
 def _weigh(model: TermModel, buffers: ProbeBuffers, term: Record) -> bool:
     """Give a term the weight that its score calls for. True if that is another."""
-    literals, size = buffers.kept[MOST_BISECTIONS], term.end - term.start
+    literals, size = buffers.kept[tuning.MOST_BISECTIONS], term.end - term.start
     for i in range(size):
         literals[i] = model.members[term.start + i].literal
     before, was_sure, term.weight = term.weight, term.sure, 0.0
     expected, rounding, error = predict(model, buffers.path[0], 0, literals, size)
-    term.sure = abs(term.score - expected) > rounding + LIKELY_MISS * error
+    term.sure = abs(term.score - expected) > rounding + tuning.LIKELY_MISS * error
     # A weight that smaller terms have explained away was never its own.
     term.implied &= term.sure or not was_sure
     if term.sure or (term.implied and abs(term.score - expected) > rounding):

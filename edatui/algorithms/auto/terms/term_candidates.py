@@ -7,13 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edatui.algorithms.auto.probe_buffers import (
-    GUESSED,
-    IMPLIED,
-    MOST_BISECTIONS,
-    TESTING,
-    ProbeBuffers,
-)
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.terms.probe_buffers import GUESSED, IMPLIED, TESTING, ProbeBuffers
 from edatui.core.arrays import Floats, Ints, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import MAX_ORDER, TermModel, find_term
@@ -21,17 +16,6 @@ from edatui.models.terms.model import MAX_ORDER, TermModel, find_term
 # A term less one literal; with another symbol; moved one position along; a pair's literal with the
 # other's partner; and, one kind for each size, a term with a literal more, all its subsets known.
 FACE, SIBLING, SHIFTED, TRIANGLE, GROWN = range(5)
-#: A guess costs 1. These are the credit of a kind at first; for a right guess, which is a little
-#: less than the bisection that it saves; and for any term, so that a kind may come back.
-_FIRST_GUESS_CREDIT, _GUESS_REWARD, _GUESS_ALLOWANCE = 3.0, 4.0, 1 / 32
-#: A larger problem has more to gain, so the first credit grows by this for each literal.
-_GUESS_CREDIT_PER_LITERAL = 1 / 50
-#: The most credit, so that a kind that has stopped paying is soon dropped.
-_MOST_GUESS_CREDIT = 400.0
-#: The guesses from one term: enough for all but a literal with hundreds of partners.
-_MOST_WAITING_GUESSES = 2048
-#: With this credit, a set within or made of known terms counts as a term even if noise hides it.
-_TRUSTED_GUESS_CREDIT = 12.0
 
 
 class Candidates(NamedTuple):
@@ -44,9 +28,12 @@ class Candidates(NamedTuple):
 
 def new_candidates(literals: int) -> Candidates:
     credit = np.full(
-        GROWN + MAX_ORDER + 1, _FIRST_GUESS_CREDIT + literals * _GUESS_CREDIT_PER_LITERAL
+        GROWN + MAX_ORDER + 1,
+        tuning.FIRST_GUESS_CREDIT + literals * tuning.GUESS_CREDIT_PER_LITERAL,
     )
-    return Candidates(credit, np.zeros(3, np.int64), np.zeros((_MOST_WAITING_GUESSES, 3), np.int64))
+    return Candidates(
+        credit, np.zeros(3, np.int64), np.zeros((tuning.MOST_WAITING_GUESSES, 3), np.int64)
+    )
 
 
 @inline_kernel
@@ -125,15 +112,15 @@ def guess(
         bisection = buffers.bisections[number]
         is_right = model.terms[find_term(model, bisection.key)].sure
         credit[bisection.kind] = min(
-            credit[bisection.kind] + _GUESS_REWARD * is_right - 1, _MOST_GUESS_CREDIT
+            credit[bisection.kind] + tuning.GUESS_REWARD * is_right - 1, tuning.MOST_GUESS_CREDIT
         )
-    while count < MOST_BISECTIONS and (place[1] or place[0] < model.state.count):
+    while count < tuning.MOST_BISECTIONS and (place[1] or place[0] < model.state.count):
         if place[1] == 0:
             place[0] += 1
             term = model.terms[place[0]]
             if term.end - term.start > 1 and term.sure:
                 for kind in range(credit.size):
-                    credit[kind] += _GUESS_ALLOWANCE * (credit[kind] < 1)
+                    credit[kind] += tuning.GUESS_ALLOWANCE * (credit[kind] < 1)
                 _list_candidates(model, candidates, term, alphabet)
             continue
         place[1] -= 1
@@ -144,7 +131,7 @@ def guess(
             model, model.terms[place[0]], candidate, alphabet, buffers.kept[count]
         )
         kind, is_measured = candidate[0], buffers.memo[key & (buffers.memo.size - 1)].key == key
-        is_implied = (kind == FACE or kind >= GROWN) and credit[kind] >= _TRUSTED_GUESS_CREDIT
+        is_implied = (kind == FACE or kind >= GROWN) and credit[kind] >= tuning.TRUSTED_GUESS_CREDIT
         known = size == 0 or (is_measured and not (is_implied and model.state.noise))
         pending = 0
         for number in range(count):

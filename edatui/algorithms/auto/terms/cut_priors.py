@@ -4,46 +4,42 @@ Where parts do not overlap, a literal that has its term is not in the next. So e
 mass, which is how much more often than by chance literals of its load were in new terms.
 """
 
-from edatui.algorithms.auto.probe_buffers import MOST_LOAD
+from edatui.algorithms.auto import tuning
 from edatui.core.arrays import Array, Record
 from edatui.jit.kernel import inline_kernel
 from edatui.models.terms.model import MAX_ORDER, TermModel
 
-#: Each tally starts as if it had seen this much, so that no literal and no size is ruled out.
-_CUT_PRIOR_COUNT = 1.0
-#: Kept literals are probed alone unless terms are less likely than this to end at their number.
-#: Then that waits until the cut has fallen to this share, since a wrong guess costs many probes.
-_UNLIKELY_TERM_END, _FALLEN_CUT = 0.15, 0.25
-#: A cut whose answers' chances are this near to a half tells over 0.93 bits.
-_EVEN_CUT = 0.15
-
 
 @inline_kernel
 def mass_of(literal: Record, tally: Array) -> float:
-    counts = tally[min(literal.load, MOST_LOAD)]
-    return float((counts.picks + _CUT_PRIOR_COUNT) / (counts.chances + _CUT_PRIOR_COUNT))
+    counts = tally[min(literal.load, tuning.MOST_LOAD)]
+    return float(
+        (counts.picks + tuning.CUT_PRIOR_COUNT) / (counts.chances + tuning.CUT_PRIOR_COUNT)
+    )
 
 
 @inline_kernel
 def note_pick(model: TermModel, path: Array, tally: Array, rank: int, top: int) -> None:
     """A bisection has picked this literal of the path from those before `top`."""
-    tally[min(model.literals[path[rank].literal].load, MOST_LOAD)].picks += 1
+    tally[min(model.literals[path[rank].literal].load, tuning.MOST_LOAD)].picks += 1
     for cut in range(top):
-        tally[min(model.literals[path[cut].literal].load, MOST_LOAD)].chances += 1 / top
+        tally[min(model.literals[path[cut].literal].load, tuning.MOST_LOAD)].chances += 1 / top
 
 
 @inline_kernel
 def next_cut(bisection: Record, low: int, high: int, path: Array, tally: Array) -> int:
     """A cut between these two. `low` is -1 until a probe is right, and the cut 0 may be next."""
-    larger, inverses = _CUT_PRIOR_COUNT, _CUT_PRIOR_COUNT
+    larger, inverses = tuning.CUT_PRIOR_COUNT, tuning.CUT_PRIOR_COUNT
     for size in range(bisection.size + 1, MAX_ORDER + 1):
         larger += tally[size].terms
         inverses += tally[size].terms / (size - bisection.size)
-    ending = tally[bisection.size].terms + _CUT_PRIOR_COUNT
+    ending = tally[bisection.size].terms + tuning.CUT_PRIOR_COUNT
     may_end = (
-        ending > _UNLIKELY_TERM_END * (ending + larger) or bisection.size == 1 or bisection.blocked
+        ending > tuning.UNLIKELY_TERM_END * (ending + larger)
+        or bisection.size == 1
+        or bisection.blocked
     )
-    if low < 0 and (may_end or high <= max(_FALLEN_CUT * bisection.top, 1)):
+    if low < 0 and (may_end or high <= max(tuning.FALLEN_CUT * bisection.top, 1)):
         return 0
     # It looks for the last of about this many literals, which is likely to lie near the top.
     missing, low = larger / inverses, max(low, 0)
@@ -53,7 +49,7 @@ def next_cut(bisection: Record, low: int, high: int, path: Array, tally: Array) 
     while 2 * step < high:
         step *= 2
     best, least, below = low + 1, 1.0, 0
-    while step and least > _EVEN_CUT:
+    while step and least > tuning.EVEN_CUT:
         cut, step = below + step, step // 2
         if low < cut < high:
             lean = (path[cut].mass ** missing - bottom) / span - 0.5

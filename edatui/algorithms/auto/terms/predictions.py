@@ -2,8 +2,9 @@
 
 import math
 
-from edatui.algorithms.auto.cut_priors import mass_of
-from edatui.algorithms.auto.probe_buffers import SURE_MISS, ProbeBuffers
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.terms.cut_priors import mass_of
+from edatui.algorithms.auto.terms.probe_buffers import ProbeBuffers
 from edatui.core.arrays import Array, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import TermModel, highest_rank
@@ -38,7 +39,7 @@ def predict_path(model: TermModel, buffers: ProbeBuffers, length: int, longest: 
         here.open, here.start = False, cut - here.literals
         if not math.isnan(here.score):
             rounding, error = _errors(model, here.terms, here.literals)
-            missed = abs(here.score - here.expected) > rounding + SURE_MISS * error
+            missed = abs(here.score - here.expected) > rounding + tuning.SURE_MISS * error
             here.open = (missed or here.literals > longest) and not here.excused
             here.expected, here.terms, here.literals = here.score, 1, 0
 

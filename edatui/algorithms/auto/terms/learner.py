@@ -5,40 +5,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.calibration import Calibration, Unsuited
-from edatui.algorithms.auto.evidence import supported_terms
-from edatui.algorithms.auto.failure_rules import FailureRules
-from edatui.algorithms.auto.probe_buffers import (
-    BLOCKED,
-    FOUND,
-    MOST_BISECTIONS,
-    ORDER_TOO_HIGH,
-    new_buffers,
-)
-from edatui.algorithms.auto.probes import bisect
-from edatui.algorithms.auto.term_candidates import guess, new_candidates
-from edatui.algorithms.auto.term_path import Path
-from edatui.algorithms.auto.term_weights import fit_terms
+from edatui.algorithms.auto import tuning
+from edatui.algorithms.auto.terms.calibration import Calibration, Unsuited
+from edatui.algorithms.auto.terms.evidence import supported_terms
+from edatui.algorithms.auto.terms.failure_rules import FailureRules
+from edatui.algorithms.auto.terms.probe_buffers import BLOCKED, FOUND, ORDER_TOO_HIGH, new_buffers
+from edatui.algorithms.auto.terms.probes import bisect
+from edatui.algorithms.auto.terms.term_candidates import guess, new_candidates
+from edatui.algorithms.auto.terms.term_path import Path
+from edatui.algorithms.auto.terms.term_weights import fit_terms
 from edatui.core.arrays import Array, Bools, Floats, Ints, Strings
 from edatui.core.search import Search
 from edatui.models.terms.link import LARGEST_SCORE, linked, linked_all
 from edatui.models.terms.model import new_model
-
-#: Bisections in step make batches, but guesses from one might have saved the next. So there is one
-#: for every few that the path has needed so far, up to a limit.
-_FOUND_PER_BISECTION, _MOST_SERIAL_BISECTIONS = 8, 8
-#: Bisections for each worker after the first. They end at different times, and leave workers idle.
-_BISECTIONS_PER_WORKER = 2
-#: The share of a path that is kept each time that it fails for no known cause.
-_FAILED_PATH_KEPT = 0.75
-#: Terms of three literals or more that a sparse model may have: in all, and for each literal.
-_MOST_LARGE_TERMS, _LARGE_TERMS_PER_LITERAL = 2048, 96
-#: Bisections that may end at no term of a usable size. Terms that cancel can mislead a few.
-_MOST_OVERLONG_BISECTIONS = 2
-#: So can a run of failed probes, which must not end the learning: this many more for each failure.
-_OVERLONG_PER_FAILURE = 0.1
-#: The evaluations that are lost by a failed probe, with its stand-ins, and by one made ahead.
-_FAILED_PROBE_COST, _AHEAD_PROBE_COST = 3.0, 2 / 3
 
 
 class Learner:
@@ -57,7 +36,7 @@ class Learner:
         self._candidates = new_candidates(calibration.literals.size)
         self._path = Path(search, model, self._buffers, calibration)
         self._most_large_terms = (
-            _MOST_LARGE_TERMS + _LARGE_TERMS_PER_LITERAL * calibration.literals.size
+            tuning.MOST_LARGE_TERMS + tuning.LARGE_TERMS_PER_LITERAL * calibration.literals.size
         )
         self._tested: set[int] = set()
         #: How many fits it has made, and how much of the path is known to be right.
@@ -73,14 +52,16 @@ class Learner:
             working := calibration.working,
             np.setdiff1d(calibration.literals, working),
         ):
-            for start in range(0, literals.size, MOST_BISECTIONS):
-                batch = literals[start : start + MOST_BISECTIONS]
+            for start in range(0, literals.size, tuning.MOST_BISECTIONS):
+                batch = literals[start : start + tuning.MOST_BISECTIONS]
                 for failed in batch[np.isnan(self._fit_sets(batch[:, None]))]:
                     self.rules.explain(self._steps_of(failed))
                 yield
         self._remember(np.bitwise_xor(*keys[calibration.pairs.T]), calibration.pair_scores)
-        for start in range(0, len(calibration.pairs), MOST_BISECTIONS):
-            self._fit_terms(self._probe(calibration.pairs[start : start + MOST_BISECTIONS]).size)
+        for start in range(0, len(calibration.pairs), tuning.MOST_BISECTIONS):
+            self._fit_terms(
+                self._probe(calibration.pairs[start : start + tuning.MOST_BISECTIONS]).size
+            )
 
     def _fit_sets(self, sets: Ints) -> Floats:
         """Make a term of each row, which keeps its score even if it has no weight. Gives those."""
@@ -97,7 +78,7 @@ class Learner:
     def surcharge(self) -> float:
         """About how many evaluations it would have saved with no failures and no workers."""
         return self._spent_on_rules + float(
-            self._buffers.extras @ (_FAILED_PROBE_COST, _AHEAD_PROBE_COST)
+            self._buffers.extras @ (tuning.FAILED_PROBE_COST, tuning.AHEAD_PROBE_COST)
         )
 
     def supported_terms(self) -> Bools:
@@ -113,8 +94,8 @@ class Learner:
             literals = self.model.members["literal"][term["start"] : term["end"]]
             for size in (literals.size - 2, literals.size - 1):
                 subsets = np.array(list(itertools.combinations(literals, size)))
-                for start in range(0, len(subsets), MOST_BISECTIONS):
-                    self._fit_sets(subsets[start : start + MOST_BISECTIONS])
+                for start in range(0, len(subsets), tuning.MOST_BISECTIONS):
+                    self._fit_sets(subsets[start : start + tuning.MOST_BISECTIONS])
                     yield
 
     def steps_to(self, string: Strings) -> Ints:
@@ -144,9 +125,11 @@ class Learner:
         path.update()
         while path.ends.size:
             self.cleared = int(path.starts[0])
-            wanted = min(path.found // _FOUND_PER_BISECTION + 1, _MOST_SERIAL_BISECTIONS)
-            wanted = max(wanted, _BISECTIONS_PER_WORKER * (search.width - 1))
-            if count := path.next_stretches(min(wanted, MOST_BISECTIONS)):
+            wanted = min(
+                path.found // tuning.FOUND_PER_BISECTION + 1, tuning.MOST_SERIAL_BISECTIONS
+            )
+            wanted = max(wanted, tuning.BISECTIONS_PER_WORKER * (search.width - 1))
+            if count := path.next_stretches(min(wanted, tuning.MOST_BISECTIONS)):
                 self._look_into(path.starts[:count], path.ends[:count])
                 yield from self._guess()
                 path.update()
@@ -173,11 +156,11 @@ class Learner:
                 self._lay_path(rules.repaired(steps), None)
                 return
             else:
-                length = int(length * _FAILED_PATH_KEPT)
+                length = int(length * tuning.FAILED_PATH_KEPT)
 
     def _look_into(self, starts: Ints, ends: Ints) -> None:
         """Bisect for each literal of these stretches. One has several only if its cuts all fail."""
-        stretches = np.arange(ends.size).repeat(ends - starts)[:MOST_BISECTIONS]
+        stretches = np.arange(ends.size).repeat(ends - starts)[: tuning.MOST_BISECTIONS]
         ranks = starts[stretches] + np.arange(stretches.size) - stretches.searchsorted(stretches)
         before = self._search.evaluations, int(self.model.state["count"])
         outcomes = self._probe(self._path.literals[ranks, None], starts[stretches])["outcome"]
@@ -192,7 +175,7 @@ class Learner:
         while count := guess(*work, self._candidates, self._search.alphabet, count):
             self._bisect(count, 1)
             self._fit_terms(count)
-            if count == MOST_BISECTIONS:
+            if count == tuning.MOST_BISECTIONS:
                 yield
         yield
 
@@ -209,7 +192,9 @@ class Learner:
     def _bisect(self, count: int, width: int) -> None:
         worst = bisect(self._search.door, self.model, self._buffers, count, width)
         self._overlong += worst == ORDER_TOO_HIGH
-        allowed = _MOST_OVERLONG_BISECTIONS + _OVERLONG_PER_FAILURE * self._buffers.extras[0]
+        allowed = (
+            tuning.MOST_OVERLONG_BISECTIONS + tuning.OVERLONG_PER_FAILURE * self._buffers.extras[0]
+        )
         if self._overlong > allowed or self._search.stopped:
             raise Unsuited
 

@@ -5,30 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from edatui.algorithms.auto.calibration import Calibration, Unsuited
+from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.incumbent import Incumbent
-from edatui.algorithms.auto.learner import Learner
-from edatui.algorithms.auto.proposer import Proposer
+from edatui.algorithms.auto.terms.calibration import Calibration, Unsuited
+from edatui.algorithms.auto.terms.learner import Learner
+from edatui.algorithms.auto.terms.proposer import Proposer
 from edatui.core.arrays import Ints
 from edatui.core.search import Search
 from edatui.models.terms.link import LARGEST_SCORE
-
-#: The shares of positions that the random paths change, in turn. Large terms need dense paths, and
-#: terms that cancel show only on some.
-_PATH_DENSITIES = (0.97, 0.5, 0.9, 0.7, 0.5, 0.3)
-#: Paths in a row that teach nothing, after which the model is worth a long search.
-_SETTLING_PATHS = 12
-#: After so many paths in a row of strings that were all paid for, a small space has run out.
-_MOST_IDLE_PATHS = 128
-#: With noise above this share of a literal's effect, weights from single probes may rank the best
-#: strings wrongly, and least squares can still do better.
-_FAINT_NOISE = 1e-3
-#: Search work for each evaluation: while the model changes, and once it has settled. A unit takes
-#: a few nanoseconds, so even the second adds little to a call of Python.
-_WORK_WHILE_LEARNING, _WORK_ONCE_SETTLED = 300, 10_000
-#: On the first path, a string is tried once the evaluations have grown by this factor and by so
-#: many for each literal: a run that ends there should still gain from the model.
-_EARLY_TRY_GROWTH, _EARLY_TRY_GAP = 1.5, 4
 
 
 class Modeller:
@@ -50,13 +34,15 @@ class Modeller:
 
     @property
     def settled(self) -> bool:
-        return self.quiet >= _SETTLING_PATHS
+        return self.quiet >= tuning.SETTLING_PATHS
 
     @property
     def explains(self) -> bool:
         """Whether no other model could do better."""
         calibration = self.learner.calibration
-        is_rough = self._search.noisy and calibration.noise > _FAINT_NOISE * calibration.effect
+        is_rough = (
+            self._search.noisy and calibration.noise > tuning.FAINT_NOISE * calibration.effect
+        )
         return self.settled and not is_rough
 
     @property
@@ -64,14 +50,14 @@ class Modeller:
         """Search time grows ever more slowly with evaluations, once it stops paying."""
         solver = self.proposer.solver
         earned = math.cbrt(self._improved_at**2 * self._search.evaluations)
-        return not solver.exact and solver.work < _WORK_ONCE_SETTLED * earned
+        return not solver.exact and solver.work < tuning.WORK_ONCE_SETTLED * earned
 
     def turns(self) -> Iterator[None]:
         search, learner = self._search, self.learner
         yield from learner.begin()
         yield from self._learn_first_path()
         idle = 0
-        while idle < _MOST_IDLE_PATHS:
+        while idle < tuning.MOST_IDLE_PATHS:
             fits, records, evaluations = learner.fits, self._incumbent.records, search.evaluations
             if proposal := self._propose():
                 yield
@@ -81,7 +67,7 @@ class Modeller:
                 yield
             self.quiet += learner.fits == fits
             # Ever more rarely, since looking through all terms costs more than a path.
-            if self.quiet > _SETTLING_PATHS and self.quiet.bit_count() == 1:
+            if self.quiet > tuning.SETTLING_PATHS and self.quiet.bit_count() == 1:
                 yield from learner.test_unsupported()
                 if learner.fits != fits:
                     self.quiet = 0
@@ -93,10 +79,10 @@ class Modeller:
 
     def _learn_first_path(self) -> Iterator[None]:
         learner = self.learner
-        gap = _EARLY_TRY_GAP * learner.calibration.literals.size
+        gap = tuning.EARLY_TRY_GAP * learner.calibration.literals.size
         for _ in learner.learn_path(learner.rules.repaired(self._random_steps(1.0))):
             yield
-            if self.spent > _EARLY_TRY_GROWTH * self._proposed_at + gap:
+            if self.spent > tuning.EARLY_TRY_GROWTH * self._proposed_at + gap:
                 self._proposed_at = self.spent
                 self.proposer.try_within(learner.cleared_positions)
                 yield
@@ -106,7 +92,7 @@ class Modeller:
         """Random strings with their scores, which are measured for all workers at once."""
         search, learner, count = self._search, self.learner, 0
         while True:
-            densities = np.resize(np.roll(_PATH_DENSITIES, -count), search.width)
+            densities = np.resize(np.roll(tuning.PATH_DENSITIES, -count), search.width)
             batch = np.array([learner.rules.repaired(self._random_steps(d)) for d in densities])
             count += len(batch)
             for steps, score in zip(batch, search.evaluate(learner.string_at(batch)), strict=True):
@@ -129,11 +115,13 @@ class Modeller:
     def _propose(self) -> tuple[Ints, float] | None:
         proposer, self.phase = self.proposer, "searching the model"
         if not self.settled:
-            proposer.solver.search_for(_WORK_WHILE_LEARNING * (self.spent - self._proposed_at))
+            proposer.solver.search_for(
+                tuning.WORK_WHILE_LEARNING * (self.spent - self._proposed_at)
+            )
         elif self.may_search:
             proposer.solver.search_on()
         self._proposed_at = self.spent
         proposal = proposer.try_best()
         if self.quiet and not proposal and proposer.has_runners_up:
-            proposer.try_runners_up(_WORK_ONCE_SETTLED)
+            proposer.try_runners_up(tuning.WORK_ONCE_SETTLED)
         return proposal

@@ -7,7 +7,7 @@ scores prove each link in it: those of some set with both literals, with either,
 
 import numpy as np
 
-from edatui.algorithms.auto.probe_buffers import SURE_MISS
+from edatui.algorithms.auto import tuning
 from edatui.core.arrays import Array, Bools, Record
 from edatui.jit.kernel import fast_kernel, inline_kernel
 from edatui.models.terms.model import TermModel, find_term
@@ -34,7 +34,7 @@ def _holds(model: TermModel, term: Record, literal: int) -> bool:
 def _is_proven(model: TermModel, memo: Array, first: int, second: int) -> bool:
     one, other = model.literals[first].key, model.literals[second].key
     # Four scores have twice the standard error of one.
-    least = 4 * model.state.rounding + 2 * SURE_MISS * model.state.noise
+    least = 4 * model.state.rounding + 2 * tuning.SURE_MISS * model.state.noise
     # All single literals have been measured, so the weight of a pair is such a proof.
     if abs(model.terms[find_term(model, one ^ other)].weight) > least:
         return True
@@ -85,7 +85,7 @@ def _mark_supported(model: TermModel, memo: Array, supported: Bools) -> None:
     for number in range(1, model.state.count + 1):
         term = model.terms[number]
         # Each of a term's subsets adds a score's noise to its weight.
-        is_sure = abs(term.weight) > SURE_MISS * model.state.noise * 2 ** (
+        is_sure = abs(term.weight) > tuning.SURE_MISS * model.state.noise * 2 ** (
             (term.end - term.start) / 2
         )
         if (

@@ -4,20 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.core.arrays import Array, Floats, Ints, Strings
 from edatui.models.terms.model import MAX_ORDER
-
-#: Bisections that run in step: enough for most pools of workers.
-MOST_BISECTIONS = 32
-#: In standard errors: a miss that starts a bisection, which noise alone hardly ever makes; and one
-#: that may carry it on and give a weight. The gap keeps a marginal term from being lost halfway.
-SURE_MISS, LIKELY_MISS = 4.5, 3.0
-#: Spare literals that a failed probe is tried with: in all, and while each of them fails too.
-MOST_SPARES, MOST_FAILED_SPARES = 6, 3
-#: Literals with a greater load than this are not told apart, since each load is counted alone.
-MOST_LOAD = 31
-#: Scores that are remembered: for each literal, and in all.
-_PROBES_KEPT_PER_LITERAL, _MOST_KEPT_PROBES = 128, 2**20
 
 # How a bisection ends: the model was right; it needs terms that another is still looking for; the
 # kept literals are a new term; or no term helps.
@@ -78,20 +67,22 @@ class ProbeBuffers(NamedTuple):
 
 
 def new_buffers(reference: Strings, literals: int, link: Floats, spares: Ints) -> ProbeBuffers:
-    slots = min(1 << (_PROBES_KEPT_PER_LITERAL * literals).bit_length(), _MOST_KEPT_PROBES)
+    slots = min(
+        1 << (tuning.PROBES_KEPT_PER_LITERAL * literals).bit_length(), tuning.MOST_KEPT_PROBES
+    )
     return ProbeBuffers(
         reference,
         link,
         np.append(0, spares),
         np.zeros(reference.size + 1, CUT),
-        np.zeros(MOST_BISECTIONS, BISECTION),
-        np.zeros((MOST_BISECTIONS + 1, MAX_ORDER + 1), np.int64),
-        np.zeros((MOST_BISECTIONS, MOST_SPARES + 1)),
+        np.zeros(tuning.MOST_BISECTIONS, BISECTION),
+        np.zeros((tuning.MOST_BISECTIONS + 1, MAX_ORDER + 1), np.int64),
+        np.zeros((tuning.MOST_BISECTIONS, tuning.MOST_SPARES + 1)),
         np.zeros(2**MAX_ORDER, np.int64),
         np.zeros(slots, MEMO),
-        np.zeros(MOST_LOAD + 1, TALLY),
+        np.zeros(tuning.MOST_LOAD + 1, TALLY),
         np.zeros(2, np.int64),
-        np.zeros((MOST_BISECTIONS, reference.size), np.int8),
-        np.zeros(MOST_BISECTIONS, np.int64),
-        np.zeros(MOST_BISECTIONS),
+        np.zeros((tuning.MOST_BISECTIONS, reference.size), np.int8),
+        np.zeros(tuning.MOST_BISECTIONS, np.int64),
+        np.zeros(tuning.MOST_BISECTIONS),
     )

@@ -9,22 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.core.arrays import Floats, Ints
 from edatui.core.search import Search
-
-#: Values are a cause if they make this many random strings fail, beside the reference. A value
-#: that is part of it goes unnoticed only if all of those have it.
-_RULE_CONTEXTS = 8
-#: Where random strings fail, the share of changes that each next one keeps.
-_CONTEXT_SHRINKING = 0.8
-#: A failure is looked into only if so many of its neighbours fail too, which chance hardly does.
-_FAILING_NEIGHBOURS = 2
-#: A larger cause is hardly met by chance, unless it is a limit on a sum, which no rule describes.
-_MOST_RULE_VALUES = 6
-#: A rule that takes more terms than this would slow the search of the model down.
-_MOST_RULE_TERMS = 2**14
-#: Mending one rule may break another, so a string gets this many passes.
-_RULE_REPAIR_PASSES = 8
 
 
 class Rule(NamedTuple):
@@ -55,7 +42,7 @@ class FailureRules:
     def repaired(self, steps: Ints) -> Ints:
         """A string like this one that breaks no rule, as far as a few passes find one."""
         steps, search = steps.copy(), self._search
-        for _ in range(_RULE_REPAIR_PASSES):
+        for _ in range(tuning.RULE_REPAIR_PASSES):
             if not (broken := [rule for rule in self.rules if rule.forbids(steps)]):
                 break
             for rule in broken:
@@ -82,12 +69,12 @@ class FailureRules:
             return True
         self._skips -= 1
         if self._skips >= 0 or any(
-            self._works(self._neighbour(steps)) for _ in range(_FAILING_NEIGHBOURS)
+            self._works(self._neighbour(steps)) for _ in range(tuning.FAILING_NEIGHBOURS)
         ):
             return False
         held = np.array(self._cause_of(steps), np.int64)
         terms = self._search.alphabet[held[steps[held] == 0]].prod()
-        if not steps[held].any() or terms > _MOST_RULE_TERMS:
+        if not steps[held].any() or terms > tuning.MOST_RULE_TERMS:
             # Each search in vain doubles the wait for the next.
             self._unexplained += 1
             self._skips = 2**self._unexplained
@@ -111,7 +98,7 @@ class FailureRules:
         self._gather_contexts()
         held: list[int] = []
         while (other := self._working_with(steps, held)) is not None:
-            if len(held) == _MOST_RULE_VALUES or (other == steps).all():
+            if len(held) == tuning.MOST_RULE_VALUES or (other == steps).all():
                 return []
             held.append(self._turning_point(other, steps))
         # A failure by chance, or by another rule, may have misled a bisection.
@@ -129,14 +116,14 @@ class FailureRules:
     def _gather_contexts(self) -> None:
         """Random strings that work. Each one that fails brings the next nearer to the reference."""
         search, density = self._search, 1.0
-        while len(self._contexts) <= _RULE_CONTEXTS:
+        while len(self._contexts) <= tuning.RULE_CONTEXTS:
             drawn = search.rng.integers(0, search.alphabet)
             steps = self.repaired(drawn * (search.rng.random(search.n) < density))
             if not steps.any() or self._works(steps):
                 self._contexts.append(steps)
                 density = 1.0
             else:
-                density *= _CONTEXT_SHRINKING
+                density *= tuning.CONTEXT_SHRINKING
 
     def _working_with(self, steps: Ints, held: list[int]) -> Ints | None:
         """A string that works although it has these positions of one that fails."""

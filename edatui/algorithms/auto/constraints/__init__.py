@@ -1,0 +1,1 @@
+"""The method `constraint`: learning and searching within a constraint."""

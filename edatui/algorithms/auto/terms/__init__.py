@@ -1,0 +1,1 @@
+"""The method `terms`: learning a sum of parts by chosen probes."""
