@@ -117,6 +117,7 @@ def plate_shares(table: Table, solver: str, budget: int, seed: int) -> list[floa
         allowed=lambda config: not math.isnan(table.score(config)),
         batch=PLATE,
         budget=(PLATES - 1) * PLATE,
+        target=table.ascending[-1],
     )
     return [max(scores[: PLATE * plates]) / table.ascending[-1] for plates in range(1, PLATES + 1)]
 
