@@ -10,6 +10,7 @@ from rich.cells import cell_len, get_character_cell_size, set_cell_size
 
 from edatui.core.arrays import Array
 from edatui.core.text import printable
+from edatui.ui.exact import Exact
 from edatui.ui.palette import DARK, Palette, checked
 
 #: Text with its colour.
@@ -32,6 +33,9 @@ _HALVES, _SHADES, _EIGHTHS = _codes(" ▀▄█"), _codes(" ░▒▓█"), _cod
 class Canvas:
     """Cell (0, 0) is at the top left. Colours are 0xRRGGBB; take them from `palette`."""
 
+    #: Only a figure's canvas has it; the charts then draw on it too.
+    exact: Exact | None = None
+
     def __init__(self, width: int, height: int, palette: Palette = DARK) -> None:
         self.palette = palette
         self.cells = np.empty((4, max(height, 0), max(width, 0)), np.int32)
@@ -53,6 +57,8 @@ class Canvas:
         part, x, y = object.__new__(type(self)), max(x, 0), max(y, 0)
         part.palette = self.palette
         part.cells = self.cells[:, y : y + max(height, 0), x : x + max(width, 0)]
+        if self.exact:
+            part.exact = self.exact.part(x, y, part.width, part.height)
         return part
 
     def text(self, x: int, y: int, text: str, colour: int | None = None, bold: bool = False) -> int:

@@ -8,6 +8,7 @@ from edatui.core.errors import InputError, PluginError, explain, unknown_name
 from edatui.core.text import folded, printable
 from edatui.ui.canvas import Canvas
 from edatui.ui.canvas_widget import strip_of
+from edatui.ui.exact import Exact
 from edatui.ui.figures import counted
 from edatui.ui.palette import DARK, LIGHT
 from edatui.ui.panel import Panel
@@ -40,6 +41,7 @@ def figure_of(
     """Compared runs stand side by side, unless the panel draws them together."""
     palette, widgets = PALETTES[theme], [widget for widget in grid.widgets if widget.kind is kind]
     canvas = Canvas(*size, palette)
+    canvas.exact = Exact(*size, palette.background)
     body = canvas.part(0, _draw_heading(canvas, widgets[0]) + 1)
     names = run_names([widget.track for widget in widgets])
     width = (canvas.width + _GAP) // len(widgets)
@@ -53,8 +55,10 @@ def figure_of(
             _draw_apart(widget, part)
         except Exception as error:
             raise PluginError(f"the panel {name_of(kind)} failed: {explain(error)}") from error
-    lines = [strip_of(line, "all", palette.background) for line in canvas.cells.swapaxes(0, 1)]
-    return PictureFile(lines, palette, joined=True)
+    used = (canvas.cells != Canvas(*size, palette).cells).any((0, 2))
+    rows = canvas.cells.swapaxes(0, 1)[: None if canvas.exact.marks else used.nonzero()[0][-1] + 1]
+    lines = [strip_of(line, "all", palette.background) for line in rows]
+    return PictureFile(lines, palette, canvas.exact)
 
 
 def _draw_apart(widget: PanelWidget, canvas: Canvas) -> None:

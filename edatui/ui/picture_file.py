@@ -11,6 +11,7 @@ from typing import Literal
 from textual.strip import Strip
 
 from edatui.core.errors import InputError
+from edatui.ui.exact import Exact
 from edatui.ui.palette import Palette
 from edatui.ui.svg import svg_of
 from edatui.ui.vector import Drawing
@@ -32,16 +33,16 @@ def require(format: Format) -> None:
 class PictureFile:
     lines: Sequence[Strip]
     palette: Palette
-    #: Whether dots that touch are drawn as curves.
-    joined: bool = False
+    #: A figure has it, and a screen has not.
+    exact: Exact | None = None
 
     def content(self, format: Format) -> bytes:
         if format == "svg":
-            return svg_of(self.lines, self.palette, self.joined).encode()
+            return svg_of(self.lines, self.palette, self.exact).encode()
         require(format)
         from edatui.ui.png_and_pdf import rendered
 
-        return rendered(Drawing(self.lines, self.palette, self.joined), format)
+        return rendered(Drawing(self.lines, self.palette, self.exact), format)
 
     def save(self, name: str, format: Format) -> Path:
         """Into a new file in the working folder."""

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
-from edatui.ui.vector import CURVE_WIDTH, DOT_SIZE, FONT_SIZE, Drawing
+from edatui.ui.vector import BULLET_SIZE, CURVE_WIDTH, DOT_SIZE, FONT_SIZE, Drawing
 
 _POINTS_AN_INCH = 72
 #: Whole pixels to a point, so that cells meet with no seam; and enough for a projector or print.
@@ -41,17 +41,20 @@ def rendered(drawing: Drawing, format: str) -> bytes:
 
 
 def _draw(axes: Axes, drawing: Drawing) -> None:
+    for colour, areas in drawing.areas.items():
+        axes.add_collection(PolyCollection(areas, color=colour, linewidth=0))
     for colour, boxes in (*drawing.papers.items(), *drawing.blocks.items()):
         outlines = [[(x, y), (x + w, y), (x + w, y + h), (x, y + h)] for x, y, w, h in boxes]
         axes.add_collection(PolyCollection(outlines, color=colour, linewidth=0, antialiased=False))
-    for lines, width in ((drawing.corners, 1.0), (drawing.curves, CURVE_WIDTH)):
+    for lines, width in ((drawing.rules, 1.0), (drawing.curves, CURVE_WIDTH)):
         for colour, each in lines.items():
             axes.add_collection(
                 LineCollection(each, color=colour, linewidth=width, capstyle="round")
             )
-    for colour, dots in drawing.dots.items():
-        across, down = [x for x, _ in dots], [y for _, y in dots]
-        axes.plot(across, down, "o", color=colour, markersize=DOT_SIZE, markeredgewidth=0)
+    for points, size in ((drawing.dots, DOT_SIZE), (drawing.bullets, BULLET_SIZE)):
+        for colour, dots in points.items():
+            across, down = [x for x, _ in dots], [y for _, y in dots]
+            axes.plot(across, down, "o", color=colour, markersize=size, markeredgewidth=0)
     for text in drawing.texts:
         weight = "bold" if text.bold else "normal"
         axes.text(text.x, text.baseline, text.words, color=text.colour, weight=weight)

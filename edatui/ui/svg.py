@@ -7,8 +7,18 @@ from xml.sax.saxutils import escape
 
 from rich.segment import Segment
 
+from edatui.ui.exact import Exact
 from edatui.ui.palette import Palette
-from edatui.ui.vector import CURVE_WIDTH, DOT_SIZE, FONT_SIZE, Box, Drawing, Point, Text
+from edatui.ui.vector import (
+    BULLET_SIZE,
+    CURVE_WIDTH,
+    DOT_SIZE,
+    FONT_SIZE,
+    Box,
+    Drawing,
+    Point,
+    Text,
+)
 
 T = TypeVar("T")
 
@@ -43,22 +53,26 @@ def _text(text: Text) -> str:
     return f'<text {place} fill="{text.colour}"{weight}>{content}</text>'
 
 
-def svg_of(lines: Sequence[Iterable[Segment]], palette: Palette, joined: bool = False) -> str:
-    drawing = Drawing(lines, palette, joined)
+def svg_of(lines: Sequence[Iterable[Segment]], palette: Palette, exact: Exact | None = None) -> str:
+    drawing = Drawing(lines, palette, exact)
     width, height = drawing.width, drawing.height
     size = f'width="{width}" height="{height}"'
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}">',
         f'<rect {size} rx="8" fill="{drawing.background}"/>',
+        *_paths("fill", drawing.areas, _line),
         '<g shape-rendering="crispEdges">',
         *_paths("fill", drawing.papers, _rectangle),
         *_paths("fill", drawing.blocks, _rectangle),
         '</g><g fill="none">',
-        *_paths("stroke", drawing.corners, _line),
-        f'</g><g stroke-width="{CURVE_WIDTH}" stroke-linecap="round">',
+        *_paths("stroke", drawing.rules, _line),
+        f'</g><g fill="none" stroke-width="{CURVE_WIDTH}" stroke-linecap="round" '
+        'stroke-linejoin="round">',
         *_paths("stroke", drawing.curves, _line),
         f'</g><g stroke-width="{DOT_SIZE}" stroke-linecap="round">',
         *_paths("stroke", drawing.dots, _dot),
+        f'</g><g stroke-width="{BULLET_SIZE}" stroke-linecap="round">',
+        *_paths("stroke", drawing.bullets, _dot),
         f'</g><g font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="{FONT_SIZE}" '
         'xml:space="preserve" style="white-space:pre">',
         *map(_text, drawing.texts),

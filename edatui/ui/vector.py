@@ -16,6 +16,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from edatui.ui.canvas import BRAILLE, DOT_BITS
+from edatui.ui.exact import Exact
 from edatui.ui.palette import Palette
 
 Point = tuple[float, float]
@@ -26,7 +27,7 @@ Box = tuple[int, int, int, int]
 _WIDTH, _HEIGHT, _MARGIN, _PITCH = 8, 16, 12, 4
 #: At this size a letter of DejaVu Sans Mono is one cell wide.
 FONT_SIZE = 13.29
-DOT_SIZE, CURVE_WIDTH = 2.8, 2.2
+DOT_SIZE, BULLET_SIZE, CURVE_WIDTH = 2.8, 6, 2.2
 
 _LEFT, _RIGHT, _UP, _DOWN = (0, 8, 5, 1), (4, 8, 4, 1), (4, 0, 1, 9), (4, 8, 1, 8)
 _BLOCKS: dict[str, list[Box]] = {
@@ -60,16 +61,19 @@ class Text(NamedTuple):
 
 
 class Drawing:
-    """Shapes are kept by colour, which keeps a file small. With `joined`, dots make curves."""
+    """Shapes are kept by colour, which keeps a file small. In a figure, dots make curves."""
 
     def __init__(
-        self, lines: Sequence[Iterable[Segment]], palette: Palette, joined: bool = False
+        self, lines: Sequence[Iterable[Segment]], palette: Palette, exact: Exact | None = None
     ) -> None:
         self._palette, self.background = palette, _hex(None, palette.background)
         self.papers: dict[str, list[Box]] = defaultdict(list)
         self.blocks: dict[str, list[Box]] = defaultdict(list)
-        self.corners: dict[str, list[list[Point]]] = defaultdict(list)
+        self.rules: dict[str, list[list[Point]]] = defaultdict(list)
         self.dots: dict[str, list[Point]] = defaultdict(list)
+        self.bullets: dict[str, list[Point]] = defaultdict(list)
+        self.areas: dict[str, list[list[Point]]] = defaultdict(list)
+        self.curves: dict[str, list[list[Point]]] = defaultdict(list)
         self.texts: list[Text] = []
         widest = 0
         for row, line in enumerate(lines):
@@ -79,10 +83,28 @@ class Drawing:
                 x += _WIDTH * segment.cell_length
             widest = max(widest, x)
         self.width, self.height = widest + _MARGIN, len(lines) * _HEIGHT + 2 * _MARGIN
-        self.curves = {ink: _links(dots) for ink, dots in self.dots.items() if joined}
-        for ink, links in self.curves.items():
-            linked = {dot for link in links for dot in link}
-            self.dots[ink] = [dot for dot in self.dots[ink] if dot not in linked]
+        if exact:
+            self._join_dots()
+            self._add_exact(exact)
+
+    def _join_dots(self) -> None:
+        for ink, dots in self.dots.items():
+            self.curves[ink] = _links(dots)
+            linked = {dot for link in self.curves[ink] for dot in link}
+            dots[:] = [dot for dot in dots if dot not in linked]
+
+    def _add_exact(self, exact: Exact) -> None:
+        lines = {"curve": self.curves, "rule": self.rules, "area": self.areas}
+        for kind, cells, colour in exact.marks:
+            ink, places = _hex(None, colour), (_MARGIN + cells * (_WIDTH, _HEIGHT)).round(2)
+            points = [(x, y) for x, y in places.tolist()]
+            if kind in lines:
+                lines[kind][ink].append(points)
+            else:
+                (self.dots if kind == "dots" else self.bullets)[ink] += points
+        for x, y, text, colour in exact.labels:
+            corner = round(_MARGIN + x * _WIDTH), round(_MARGIN + y * _HEIGHT)
+            self._add_text(*corner, text, _hex(None, colour), bold=False)
 
     def _add(self, x: int, y: int, text: str, style: Style) -> None:
         ink = _hex(style.color, self._palette.text)
@@ -107,7 +129,7 @@ class Drawing:
                 self.blocks[ink] += whole if width == _WIDTH else apart
         elif glyph in _CORNERS:
             right, down = _CORNERS[glyph]
-            self.corners[ink] += [
+            self.rules[ink] += [
                 [(start + 4.5 + right * dx, y + 8.5 + down * dy) for dx, dy in _BEND]
                 for start in starts
             ]

@@ -7,7 +7,10 @@ from matplotlib.image import imread
 import edatui
 from edatui.cli.export import export
 from edatui.ui.canvas_widget import strip_of
+from edatui.ui.exact import Exact
 from edatui.ui.palette import LIGHT
+from edatui.ui.panel_figure import figure_of
+from edatui.ui.panels.fitness import Fitness
 from edatui.ui.picture_file import PictureFile
 from edatui.ui.vector import Drawing
 from tests.ui.scenery import drive, recorded, viewer
@@ -41,6 +44,17 @@ def test_a_figure_of_a_lesson(tmp_path):
     assert "after 1,000 evaluations" in words and "5 4 3 2 1 0" in words
 
 
+def test_a_curve_meets_its_ticks_and_can_end_at_the_cursor():
+    """The best is 3 more than the hundreds of evaluations."""
+    player = viewer(recorded(), at=400).player
+    player.settings.hide_ahead = True
+    exact = figure_of(player.grid, Fitness).exact
+    ticks = {text: (x + len(text) / 2, y + 0.5) for x, y, text, _ in exact.labels}
+    (best,) = (m.points for m in exact.marks if (m.kind, m.colour) == ("curve", LIGHT.accent))
+    assert np.interp(ticks["300"][0] + 1, *best.T) == pytest.approx(ticks["6"][1])
+    assert best[-1, 0] == pytest.approx(ticks["400"][0], abs=1)
+
+
 def test_png_and_pdf_hold_the_cells(tmp_path):
     canvas = edatui.Canvas(4, 2, LIGHT)
     canvas.part(width=2).pixels(np.array([[0xFF0000], [0x0000FF]]))
@@ -59,7 +73,7 @@ def test_only_dots_that_touch_are_joined():
     dots = canvas.blank_dots()
     dots[[0, 0, 1, 2, 0], [0, 1, 1, 2, 5]] = True
     canvas.dots(dots, 0xFF0000)
-    drawing = Drawing(lines_of(canvas), LIGHT, joined=True)
+    drawing = Drawing(lines_of(canvas), LIGHT, Exact(3, 1, LIGHT.background))
     assert (len(drawing.curves["#ff0000"]), len(drawing.dots["#ff0000"])) == (3, 1)
 
 

@@ -78,6 +78,7 @@ def test_the_merges_have_the_lengths_that_are_said():
     first, second = played("merges").tracks[0].session.frames
     assert sorted("".join(map(str, row)) for row in first.picture.sample) == sorted(strings)
     assert sorted(second.groups) == [[0, 2], [1], [3]]
+    assert (second.picture.sample[:, 0] != second.picture.sample[:, 2]).all()
 
 
 def test_umda_and_ecga_differ_only_in_their_model():

@@ -14,7 +14,7 @@ from edatui.ui.lessons.initial_strings import InitialStrings
 from edatui.ui.lessons.lesson import Lesson
 from edatui.ui.lessons.pages import Page, page_at, pages_of
 from edatui.ui.lessons.trap_shape import TrapShape, is_trap
-from edatui.ui.lessons.widgets import CaptionBox, Heading, LessonGrid
+from edatui.ui.lessons.widgets import PREPARING, CaptionBox, Heading, LessonGrid
 from edatui.ui.panel import Panel
 from edatui.ui.panels.model import Model
 from edatui.ui.player import Player
@@ -124,7 +124,7 @@ class LessonPlayer(Player):
         else:
             compiling = any(track.session.progress.state == "compiling" for track in self.tracks)
             why = " Its kernels are being compiled, which happens only once." * compiling
-            self._caption.show("", f"Preparing the lesson…{why}")
+            self._caption.show("", PREPARING + why)
         super().redraw()
 
     def _key_hints(self) -> list[tuple[str, str]]:

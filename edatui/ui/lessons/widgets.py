@@ -19,10 +19,13 @@ from edatui.ui.playhead import Playhead
 from edatui.ui.run_names import letter
 from edatui.ui.track import Track
 
+PREPARING = "Preparing the lesson…"
 #: The columns before a caption's text, and the longest line that is easy to read.
 _GUTTER, _LONGEST_LINE = 7, 110
 #: Up to this width, the heading shortens its words.
 _NARROW = 90
+#: From this height, a caption has a blank line above and below.
+_ROOMY = 36
 #: The lines that a panel needs to be worth showing.
 _PANEL_LINES = 13
 
@@ -64,7 +67,7 @@ class CaptionBox(CanvasWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._number = self._text = ""
+        self._number, self._text = "", PREPARING
         self._all: Sequence[str] = ()
 
     def make_room(self, texts: Sequence[str]) -> None:
@@ -72,7 +75,8 @@ class CaptionBox(CanvasWidget):
         self.on_resize()
 
     def on_resize(self) -> None:
-        self.styles.height = max(len(self._lines(text)) for text in (*self._all, self._text, "."))
+        self.styles.height = max(len(self._lines(text)) for text in (*self._all, self._text))
+        self.styles.margin = (int(self.app.size.height >= _ROOMY), 0)
 
     def _lines(self, text: str) -> list[str]:
         return wrap(text, min(max(self.app.size.width - _GUTTER - 1, 10), _LONGEST_LINE))

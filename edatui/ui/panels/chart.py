@@ -92,9 +92,14 @@ def draw_axes(
     ticks = up.ticks(min(rows, 5) if rows < 15 else rows // 3)
     left = max(len(label) for _, label in ticks) + 1
     canvas.part(left - 1, 0, 1, rows).fill("│", palette.faint)
+    area = canvas.part(left, 0, height=rows)
+    exact = area.exact if titled else None
     for share, label in ticks:
-        y = int(dot_rows(share, 4 * rows)) // 4
-        canvas.spans(0, y, (label.rjust(left - 1), palette.muted), ("┤", palette.faint))
+        if exact:
+            exact.tick_at_left(share, label, palette.muted, palette.faint)
+        else:
+            y = int(dot_rows(share, 4 * rows)) // 4
+            canvas.spans(0, y, (label.rjust(left - 1), palette.muted), ("┤", palette.faint))
     columns, free, rule = canvas.width - left, 0, canvas.part(0, rows, height=ruled)
     rule.text(left - 1, 0, "╰" + "─" * columns, palette.faint)
     for share, label in across.ticks(max(columns // 7, 2), 1.0):
@@ -102,10 +107,13 @@ def draw_axes(
         unit = "" if titled or free else " " + (_SHORT.get(title, title) if columns < 90 else title)
         x = left + round(share * (columns - 1))
         start = min(x - len(label) // 2, canvas.width - len(label))
-        if start >= free:
+        if start >= free and exact:
+            exact.tick_below(share, label, palette.muted, palette.faint)
+            free = start + len(label) + 1
+        elif start >= free:
             rule.text(x, 0, "┬", palette.faint)
             free = canvas.text(start, canvas.height - 1, label + unit, palette.muted) + 1
-    return canvas.part(left, 0, columns, rows), left
+    return area, left
 
 
 def dot_rows(shares: ArrayLike, rows: int) -> Any:

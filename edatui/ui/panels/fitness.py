@@ -19,6 +19,8 @@ _FENCE = 3
 _MOST_JUDGED = 5000
 #: With fewer trials than this to a step, its mean would only join the points up.
 _FEWEST_AVERAGED = 8
+#: The samples of a curve to a cell in a figure, where a step should stand upright.
+_FIGURE_SAMPLES = 16
 #: A count that falls short of a whole number by less than this has reached it.
 _ROUNDING = 1e-6
 
@@ -45,16 +47,19 @@ class Fitness(Panel):
         _draw_legend(canvas.part(height=legend), scene, meaning)
         if canvas.height < 4 or canvas.width < 24:
             return
-        area, left = draw_axes(canvas.part(0, legend, canvas.width - 1), across, up)
-        spots = np.linspace(across.low, across.high, 2 * area.width)
+        # In a figure, the highest tick's label reaches above the axis.
+        area, left = draw_axes(
+            canvas.part(0, legend + bool(canvas.exact), canvas.width - 1), across, up
+        )
+        spots = np.linspace(across.low, across.high, _samples_a_cell(area) * area.width)
         counts = 10**spots if across.log else spots
         # Beside the points, the line must not rise before the trial that raised it.
         counts = np.floor(counts + _ROUNDING) if _shows_trials(scene) else np.rint(counts)
-        self._columns = dict(enumerate(map(int, counts[1::2]), left))
+        self._columns = dict(enumerate(map(int, counts.reshape(area.width, -1)[:, -1]), left))
         if scene.settings.hide_ahead:
             # The cursor's own column must not show the next step either.
             counts = np.minimum(counts, scene.cursor)
-        plot = _Plot(area, up, counts, scene.cursor)
+        plot = _Plot(area, up, counts, scene)
         if (target := _target(scene)) is not None:
             plot.mark_target(target)
         bare = area.cells.copy()
@@ -73,17 +78,21 @@ class Fitness(Panel):
 
 
 class _Plot:
-    def __init__(self, area: Canvas, up: Axis, counts: Floats, cursor: int) -> None:
+    def __init__(self, area: Canvas, up: Axis, counts: Floats, scene: Scene) -> None:
         self._area, self._up, self._counts = area, up, counts
-        self._palette = area.palette
-        self._column = min(int(np.searchsorted(counts, cursor)) // 2, area.width - 1)
+        self._palette, self._each = area.palette, _samples_a_cell(area)
+        self._ahead = 0.0 if scene.settings.hide_ahead else 0.35
+        self._column = min(int(np.searchsorted(counts, scene.cursor)) // self._each, area.width - 1)
         self.past = np.arange(area.width) <= self._column
 
     def colours(self, colour: int, strength: float = 1.0) -> Any:
         """Faded ahead of the cursor."""
-        return self._palette.faded(colour, np.where(self.past, strength, 0.35 * strength))
+        return self._palette.faded(colour, np.where(self.past, strength, self._ahead * strength))
 
     def _line(self, values: Floats, colour: int, dotted: bool = False) -> None:
+        if self._area.exact:
+            self._area.exact.curve(self._up.share(values), self.colours(colour))
+            return
         dots = line_dots(self._up.share(values), 4 * self._area.height)
         dots[:, ::2] &= not dotted
         self._area.dots(dots, self.colours(colour), alone=True)
@@ -109,17 +118,23 @@ class _Plot:
         self._line(self._best(track), palette.accent)
         timeline = track.session.timeline
         restarts = timeline["evaluations"][1:][np.diff(timeline["restarts"]) > 0]
-        marked = np.isin(np.arange(area.width), np.searchsorted(self._counts, restarts) // 2)
+        marked = np.isin(
+            np.arange(area.width), np.searchsorted(self._counts, restarts) // self._each
+        )
         area.part(0, area.height - 1).fill("▴", self.colours(palette.hues[3]), marked)
         area.fill("╎", self.colours(palette.hues[3], 0.35), marked & (marked.mean() < 0.2))
 
     def _draw_mean(self, track: Track) -> None:
         area, palette = self._area, self._palette
         mean, spread = self._statistic(track, "mean"), self._statistic(track, "spread")
-        ends = dot_rows(self._up.share([mean - spread, mean + spread])[:, 1::2], 4 * area.height)
-        middles = 4 * np.arange(area.height)[:, None] + 1.5
-        inside = (middles >= ends.min(0) - 1) & (middles <= ends.max(0) + 1)
-        area.tint(self.colours(palette.hues[0], 0.17), inside)
+        edges = self._up.share([mean - spread, mean + spread])
+        tints = self.colours(palette.hues[0], 0.17)
+        if area.exact:
+            area.exact.band(edges, tints)
+        else:
+            ends = dot_rows(edges[:, 1::2], 4 * area.height)
+            middles = 4 * np.arange(area.height)[:, None] + 1.5
+            area.tint(tints, (middles >= ends.min(0) - 1) & (middles <= ends.max(0) + 1))
         self._line(mean, palette.hues[0], dotted=palette.plain)
 
     def compare(self, tracks: list[Track]) -> None:
@@ -127,11 +142,17 @@ class _Plot:
         for index, best in enumerate(curves):
             self._line(best, self._palette.run(index))
         for index, best in enumerate(curves):
-            if (known := np.flatnonzero(np.isfinite(best[: 2 * self._column + 2]))).size:
+            if (known := np.flatnonzero(np.isfinite(best[: self._each * (self._column + 1)]))).size:
                 y = int(dot_rows(self._up.share(best[known[-1]]), 4 * self._area.height)) // 4
-                self._area.text(known[-1] // 2, y, letter(index), self._palette.run(index), True)
+                # In a figure the line goes on through the cell, so the letter stands below it.
+                x, y = known[-1] // self._each, y + bool(self._area.exact)
+                self._area.text(x, y, letter(index), self._palette.run(index), True)
 
     def mark_target(self, target: float) -> None:
+        if exact := self._area.exact:
+            across = np.linspace(0, 1, exact.width)
+            exact.add("dots", exact.places(across, self._up.share(target)), self._palette.good)
+            return
         dots = self._area.blank_dots()
         dots[int(dot_rows(self._up.share(target), len(dots))), ::4] = True
         self._area.dots(dots, self._palette.good)
@@ -139,6 +160,10 @@ class _Plot:
     def mark_cursor(self) -> None:
         if not self.past.all():
             self._area.part(self._column, 0, 1).fill("│", self._palette.muted)
+
+
+def _samples_a_cell(area: Canvas) -> int:
+    return _FIGURE_SAMPLES if area.exact else 2
 
 
 def _target(scene: Scene) -> float | None:

@@ -7,12 +7,15 @@ import numpy as np
 
 from edatui.core.arrays import Array, Ints
 from edatui.ui.canvas import BRAILLE, GLYPH, INK, Canvas
+from edatui.ui.exact import Kind
 from edatui.ui.panel import Scene
 from edatui.ui.panels.chart import Axis, dot_rows
 from edatui.ui.trial_list import TrialList
 
 #: Up to so many trials to a column are drawn as bullets, and more as dots.
 _MOST_BULLETS = 2
+#: In a figure, trials are rounded to a grid of this side, which bounds the size of its file.
+_FIGURE_GRID = 400
 
 
 class TrialPoints:
@@ -41,7 +44,7 @@ class TrialPoints:
         edge = area.part(0, (area.height - 1) * (sign > 0), height=1)
         edge.fill("×", colours(palette.bad), self._failed)
         edge.fill("↓" if sign > 0 else "↑", colours(palette.muted), self._beyond)
-        if len(trials) <= _MOST_BULLETS * area.width:
+        if area.exact or len(trials) <= _MOST_BULLETS * area.width:
             self._draw_bullets(area, scene, across, up, colours)
         else:
             glyphs = area.cells[GLYPH]
@@ -60,12 +63,18 @@ class TrialPoints:
     ) -> None:
         """They cover the line. Those that are as good as the best so far take its colour."""
         trials, palette = scene.track.trials, area.palette
-        y, x, inside = _places(trials, slice(None), across, up, self._dots)
+        grid = np.broadcast_to(False, (_FIGURE_GRID,) * 2) if area.exact else self._dots
+        y, x, inside = _places(trials, slice(None), across, up, grid)
         sign, curve = scene.track.header.sign, scene.session.curve
         bests = np.concatenate([[np.inf], sign * curve["value"]])
         then = bests[np.searchsorted(curve["evaluations"], trials.counts, side="right")]
         led = sign * trials.rows["value"] >= then
         for which, colour in ((inside, palette.muted), (inside & led, palette.accent)):
+            if area.exact:
+                spots = np.unique(np.stack([x[which], y[which]]), axis=1) / (_FIGURE_GRID - 1)
+                kind: Kind = "bullets" if len(trials) <= _MOST_BULLETS * area.width else "dots"
+                area.exact.scatter(kind, spots[0], 1 - spots[1], colours(colour))
+                continue
             lit = np.zeros((area.height, area.width), bool)
             lit[y[which] // 4, x[which] // 2] = True
             area.cells[GLYPH][lit & (area.cells[GLYPH] != ord("×"))] = ord(" ")
