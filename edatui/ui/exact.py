@@ -57,7 +57,7 @@ class Exact:
     def _colours_at(self, across: Floats, colours: ArrayLike) -> Array:
         """`colours` is one, or one to a column of cells."""
         columns = (across * self.width).astype(int).clip(0, self.width - 1)
-        return np.broadcast_to(colours, self.width)[columns]
+        return np.broadcast_to(colours, self.width).take(columns)
 
     def _stretches(self, ups: Floats, colours: ArrayLike) -> list[tuple[list[Floats], int]]:
         """Of each row's places: those of one colour with no NaN, up to the start of the next."""

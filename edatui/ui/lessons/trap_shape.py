@@ -50,7 +50,7 @@ def _shares(scene: Scene, blocks: Array) -> Array | None:
     if sample is None or not len(blocks := blocks[blocks.max(1) < sample.shape[1]]):
         return None
     ones = sample[:, blocks].sum(2).ravel()
-    return np.bincount(ones, minlength=blocks.shape[1] + 1) / ones.size
+    return np.asarray(np.bincount(ones, minlength=blocks.shape[1] + 1) / ones.size)
 
 
 def _draw_bars(

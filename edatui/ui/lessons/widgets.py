@@ -120,7 +120,7 @@ class LessonGrid(PanelGrid):
         columns = max(len(self._tracks), 2)
         enlarged = [widget for widget in self.widgets if widget.number == self.enlarged]
         spans = self._spans(enlarged or self._chosen, columns)
-        places = {widget: place for place, widget in enumerate(spans)}
+        places: dict[object, int] = {widget: place for place, widget in enumerate(spans)}
         grid = self.children[0]
         grid.styles.grid_size_columns = columns
         grid.sort_children(key=lambda widget: places.get(widget, 0))

@@ -59,7 +59,8 @@ class Axis:
         """Ticks for a log axis that powers of ten alone would leave nearly bare."""
         low, high = sorted(10.0 ** min(self.log * end, 300) for end in (self.low, self.high))
         first = math.floor(min(self.log * self.low, self.log * self.high, 300))
-        step, values = 0.0, []
+        step = 0.0
+        values: list[float] = []
         for factors in ((1,), (1, 3), (1, 2, 5)):
             powers = range(first, first + _FEW_DECADES + 2)
             found = [f * 10.0**p for p in powers for f in factors if low <= f * 10.0**p <= high]
