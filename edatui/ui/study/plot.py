@@ -57,12 +57,15 @@ def draw_chart(canvas: Canvas, chart: Chart) -> None:
     failed = [index for index, curve in enumerate(chart.curves) if curve.solved]
     failed = failed[: min(canvas.height // 3, canvas.height - 4)]
     area, left = draw_axes(canvas.part(0, len(failed)), across, up, chart.x_label)
-    for y, index in enumerate(failed):
-        line, free = canvas.part(left, y, height=1), 0
-        for x, text in chart.curves[index].solved.items():
+    for top, index in enumerate(failed):
+        line, end = canvas.part(left, top, height=1), area.width
+        # From the right, where a log axis is crowded; a count may give way by half its length.
+        for x, text in reversed(chart.curves[index].solved.items()):
             middle = round(across.share(x) * (area.width - 1))
-            if (start := min(max(middle - len(text) // 2, 0), area.width - len(text))) >= free:
-                free = line.text(start, 0, text, canvas.palette.hue(index)) + 1
+            start = min(max(middle - len(text) // 2, 0), end - len(text))
+            if start >= max(middle - len(text), 0):
+                line.text(start, 0, text, canvas.palette.hue(index))
+                end = start - 1
     for index, curve in enumerate(chart.curves):
         if curve.xs:
             spots = np.linspace(0, 1, 2 * area.width)
