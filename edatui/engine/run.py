@@ -10,6 +10,7 @@ from collections.abc import Callable
 from edatui.core.door import Status
 from edatui.core.errors import EdatuiError, InputError, ObjectiveError, explain
 from edatui.core.picture import Picture, plain
+from edatui.core.repeating import repeating
 from edatui.core.result import Result, Stop
 from edatui.core.trial_rows import TrialRows
 from edatui.engine import failures, signals
@@ -27,7 +28,6 @@ from edatui.engine.recorder import Recorder
 from edatui.engine.resume import resume_state
 from edatui.engine.totals import RunTotals
 from edatui.engine.trial_output import TrialOutput
-from edatui.engine.watchdog import watchdog
 from edatui.evaluator.evaluator import Evaluator
 from edatui.evaluator.function_handle import CompiledHandle
 from edatui.jit.compile_errors import COMPILE_ERRORS, compile_failure
@@ -49,6 +49,9 @@ _STOPS: dict[Status, Stop] = {
 }
 #: How long an interrupted search gets to end by itself.
 _GRACE_SECONDS = 1.5
+
+#: The longest that a time limit or a request to stop goes unseen.
+_WATCH_SECONDS = 0.1
 
 
 class Run:
@@ -187,7 +190,8 @@ class Run:
             stack.enter_context(signals.handling(taken, self._on_signal))
             if on_stuck:
                 stack.enter_context(signals.hearing(self.interrupt))
-            stack.enter_context(watchdog(self._watch))
+            # A thread ends the run on time, even while the search is inside a kernel.
+            stack.enter_context(repeating(self._watch, 0, _WATCH_SECONDS))
             try:
                 self._search()
             except BaseException as error:

@@ -91,9 +91,7 @@ def test_noise_is_averaged_by_the_model():
 
 @pytest.mark.parametrize("most_changes", [0, 1000])
 def test_workers_get_full_batches_from_the_model_and_from_annealing(most_changes, monkeypatch):
-    monkeypatch.setattr(
-        "edatui.algorithms.auto.constraints.constraint_method.FEASIBLE_MOST_CHANGES", most_changes
-    )
+    monkeypatch.setattr("edatui.algorithms.auto.tuning.FEASIBLE_MOST_CHANGES", most_changes)
     task, sizes = tasks.choose(40, 4, "distance", 1), []
     result = edatui.maximize(
         lambda rows: sizes.append(len(rows)) or task.function(rows),
