@@ -1,5 +1,6 @@
 """Which frames a session keeps: all at first, then ever fewer; always the best's and the last."""
 
+import math
 import threading
 
 from edatui.session.records import Frame
@@ -37,6 +38,9 @@ class FrameBuffer:
         self._dropped: list[int] = []
         self._passing = {last} if last > after else set()
         self._best_at = best_at
+
+    def lift_allowances(self) -> None:
+        self._spent = self._explaining = -math.inf
 
     def is_new(self, evaluations: int) -> bool:
         """False while a resumed run repeats steps that the session has."""

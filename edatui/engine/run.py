@@ -123,6 +123,11 @@ class Run:
         else:
             self.paused = request == "pause"
 
+    def record_in_full(self) -> None:
+        """Before it starts: leave out no frame and no detail to save time, on any machine."""
+        if self._recorder:
+            self._recorder.frames.lift_allowances()
+
     def follow_output(self, descriptor: int) -> None:
         """Before it starts: all that this process and its children print goes to that file."""
         if self._activity.output:

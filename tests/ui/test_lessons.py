@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import pytest
@@ -23,7 +24,7 @@ panels = "fitness"
 text = "The start, {0,2}."
 
 [[captions]]
-text = "Still the start."
+text = "Still the start. 日本語 日本語 日本語 日本語 日本語 日本語 日本語 日本語 日本語 終"
 
 [[captions]]
 when = "best > 30"
@@ -32,6 +33,8 @@ text = "Impossible."
 [[captions]]
 when = ["step >= 3", "not ended"]
 panels = ["Strings"]
+sort = true
+inspect = 7
 text = "After {A.evaluations}."
 
 [[captions]]
@@ -55,11 +58,13 @@ def test_a_lesson_waits_at_each_caption_and_hides_its_end(written):
         assert "Up [b]we[/b] go\ufffd" in screen and "paused" in screen and "✓" not in screen
         curve = "[⠁-⣿]{3}"
         assert {bool(re.search(curve, line[40:])) for line in screen.splitlines()} == {False}
-        assert "2/4   Still the start." in await hands.press("space")
+        screen = await hands.press("space")
+        assert "2/4   Still the start." in screen and "終" in screen
         assert "the start" not in await hands.press("right")
         await hands.press("space")
         screen = await hands.wait_for("3/4   After 300.")
         assert "paused" in screen and "Strings" in screen and "Fitness" not in screen
+        assert (hands.app.screen.settings.by_part, hands.app.screen.settings.position) == (True, 7)
         assert "After 400." in await hands.press("right")
         assert "After 300." in await hands.press("N")
         screen = await hands.press("n", "n")
@@ -71,6 +76,15 @@ def test_a_lesson_waits_at_each_caption_and_hides_its_end(written):
 
     lesson, registry = find_lesson(written()), default_registry()
     drive(Viewer(LessonPlayer(lesson, lesson.make_runs(registry), registry)), script)
+
+
+def test_a_slow_machine_gets_every_frame_and_its_numbers(written, monkeypatch):
+    monkeypatch.setattr("time.thread_time", itertools.count().__next__)
+    monkeypatch.setattr("edatui.engine.frame_buffer._FREE_SECONDS", -1.0)
+    lesson = find_lesson(written(LESSON.replace("umda:population=100", "cga:population=20")))
+    frames = LessonPlayer.prepared(lesson, default_registry()).tracks[0].session.frames
+    assert [frame.step for frame in frames[:25]] == list(range(1, 26))
+    assert all(frame.picture.explanation.tables for frame in frames)
 
 
 def test_with_no_terminal_the_captions_are_printed(written, capsys):

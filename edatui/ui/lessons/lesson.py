@@ -139,7 +139,10 @@ class Lesson(_Table):
             with self.naming(f"run {number}"):
                 options = Options(**common, **run.model_dump(), watched=True)
                 plans.append(make_plan(registry, problem, options))
-        return [Run(plan) for plan in plans]
+        runs = [Run(plan) for plan in plans]
+        for each in runs:
+            each.record_in_full()
+        return runs
 
     def _problem(self, registry: Registry) -> Problem:
         """A problem's file is looked for beside the lesson."""

@@ -9,6 +9,7 @@ from textual.binding import BindingType
 from edatui.core.errors import InputError
 from edatui.engine.run import Run
 from edatui.registry.catalog import Registry
+from edatui.ui.figures import counted
 from edatui.ui.keys import LESSON_KEYS, LESSON_SECTIONS
 from edatui.ui.lessons.initial_strings import InitialStrings
 from edatui.ui.lessons.lesson import Lesson
@@ -123,22 +124,27 @@ class LessonPlayer(Player):
             self._caption.show(f"{index + 1}/{len(self.pages)}", text or "…")
         else:
             compiling = any(track.session.progress.state == "compiling" for track in self.tracks)
-            why = " Its kernels are being compiled, which happens only once." * compiling
-            self._caption.show("", PREPARING + why)
+            made = counted(sum(track.end for track in self.tracks), "evaluation")
+            doing = "compiling its kernels, which happens only once" if compiling else made
+            self._caption.show("", f"{PREPARING} {doing}")
         super().redraw()
 
     def _key_hints(self) -> list[tuple[str, str]]:
         head = self.playhead
+        back = [("esc", "back")] * (self._closable or bool(self.grid.enlarged))
         over = head.cursor >= head.end and not self._ahead
         hints = [
             ("space", "pause" if head.playing else "start again" if over else "go on"),
             ("N n", "captions"),
             ("←→", "step"),
             ("f", "figure"),
-        ] * bool(self.pages)
-        hints += [("esc", "back")] * (self._closable or bool(self.grid.enlarged))
-        hints += [(f"1-{len(self.grid.numbered)}", "panels"), ("+ -", "speed"), ("t", "theme")]
-        return [*hints, ("?", "help"), ("q", "quit")]
+            *back,
+            (f"1-{len(self.grid.numbered)}", "panels"),
+            ("+ -", "speed"),
+        ]
+        if not self.pages:
+            hints = [("s", "stop the runs and begin"), *back]
+        return [*hints, ("t", "theme"), ("?", "help"), ("q", "quit")]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Until the runs have ended, there is nothing to play or to look at."""

@@ -1,8 +1,8 @@
 """A lesson's heading, its caption and its grid of panels."""
 
 from collections.abc import Sequence
-from textwrap import wrap
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Grid
 
@@ -69,21 +69,24 @@ class CaptionBox(CanvasWidget):
         super().__init__()
         self._number, self._text = "", PREPARING
         self._all: Sequence[str] = ()
+        self._height = 1
 
     def make_room(self, texts: Sequence[str]) -> None:
         self._all = texts
         self.on_resize()
 
     def on_resize(self) -> None:
-        self.styles.height = max(len(self._lines(text)) for text in (*self._all, self._text))
+        self._height = max((len(self._lines(text)) for text in self._all), default=1)
         self.styles.margin = (int(self.app.size.height >= _ROOMY), 0)
+        self.show(self._number, self._text)
 
     def _lines(self, text: str) -> list[str]:
-        return wrap(text, min(max(self.app.size.width - _GUTTER - 1, 10), _LONGEST_LINE))
+        width = min(max(self.app.size.width - _GUTTER - 1, 10), _LONGEST_LINE)
+        return [line.plain.rstrip() for line in Text(text).wrap(self.app.console, width)]
 
     def show(self, number: str, text: str) -> None:
         self._number, self._text = number, text
-        self.on_resize()
+        self.styles.height = max(self._height, len(self._lines(text)))
         self.redraw()
 
     def draw(self, canvas: Canvas) -> None:
