@@ -85,6 +85,10 @@ class Exact:
         for ink in np.unique(inks).tolist():
             self.add(kind, points[inks == ink], ink)
 
+    def label_above(self, across: float, up: float, text: str, colour: int) -> None:
+        x, y = self.places(across, up)[0]
+        self.labels.append(Label(x - len(text) / 2, y - 1.1, text, colour))
+
     def tick_at_left(self, up: float, text: str, colour: int, rule: int) -> None:
         """Its axis runs through the middle of the cells left of this rectangle."""
         y = self.places(0, up)[0, 1]

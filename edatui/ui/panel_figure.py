@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from edatui.core.errors import InputError, PluginError, explain, unknown_name
 from edatui.core.text import folded, printable
-from edatui.ui.canvas import Canvas
+from edatui.ui.canvas import GLYPH, PAPER, Canvas
 from edatui.ui.canvas_widget import strip_of
 from edatui.ui.exact import Exact
 from edatui.ui.figures import counted
@@ -55,7 +55,7 @@ def figure_of(
             _draw_apart(widget, part)
         except Exception as error:
             raise PluginError(f"the panel {name_of(kind)} failed: {explain(error)}") from error
-    used = (canvas.cells != Canvas(*size, palette).cells).any((0, 2))
+    used = ((canvas.cells[GLYPH] != ord(" ")) | (canvas.cells[PAPER] != palette.background)).any(1)
     rows = canvas.cells.swapaxes(0, 1)[: None if canvas.exact.marks else used.nonzero()[0][-1] + 1]
     lines = [strip_of(line, "all", palette.background) for line in rows]
     return PictureFile(lines, palette, canvas.exact)

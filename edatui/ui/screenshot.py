@@ -16,8 +16,6 @@ from edatui.ui.picture_file import PictureFile
 from edatui.ui.player import Player
 from edatui.ui.viewer import Viewer
 
-__all__ = ["Shot", "lines_of"]
-
 _WAIT_SECONDS = 0.05
 _SCREEN = 140, 40
 

@@ -143,10 +143,12 @@ class _Plot:
             self._line(best, self._palette.run(index))
         for index, best in enumerate(curves):
             if (known := np.flatnonzero(np.isfinite(best[: self._each * (self._column + 1)]))).size:
-                y = int(dot_rows(self._up.share(best[known[-1]]), 4 * self._area.height)) // 4
-                # In a figure the line goes on through the cell, so the letter stands below it.
-                x, y = known[-1] // self._each, y + bool(self._area.exact)
-                self._area.text(x, y, letter(index), self._palette.run(index), True)
+                height, colour = self._up.share(best[known[-1]]), self._palette.run(index)
+                if exact := self._area.exact:
+                    exact.label_above(known[-1] / (len(best) - 1), height, letter(index), colour)
+                else:
+                    y = int(dot_rows(height, 4 * self._area.height)) // 4
+                    self._area.text(known[-1] // 2, y, letter(index), colour, True)
 
     def mark_target(self, target: float) -> None:
         if exact := self._area.exact:
