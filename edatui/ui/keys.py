@@ -3,13 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, cast
 
 from textual.binding import Binding
 from textual.command import DiscoveryHit, Hit, Hits, Provider
-
-if TYPE_CHECKING:
-    from edatui.ui.player import Player
 
 
 def _key(keys: str, action: str, description: str = "", shown_as: str | None = None) -> Binding:
@@ -80,7 +76,7 @@ PLAYER_KEYS = [
 
 class PlayerCommands(Provider):
     def _commands(self) -> Iterator[tuple[str, Callable[[], object], str]]:
-        for key in chain(*cast("Player", self.screen).SECTIONS.values()):
+        for key in chain(*getattr(self.screen, "SECTIONS", SECTIONS).values()):
             if self.screen.check_action(key.action, ()) and "palette" not in key.action:
                 command = partial(self.app.run_action, key.action, self.screen)
                 yield key.description, command, f"key: {key.key_display}".replace("[", r"\[")
