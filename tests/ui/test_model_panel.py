@@ -116,6 +116,8 @@ def test_a_plugins_tables_are_drawn_for_the_inspected_position():
         ["├", "x7=0", "0.200"],
         ["└", "x7=1", "0.900"],
     ]
+    lines = rows(drawn(Model, showing(TREE), (50, 6)))
+    assert lines[2:5] == [["0*", "0.100"], ["10", "0.200"], ["11", "0.900"]]
 
 
 SESSIONS = [
@@ -162,6 +164,29 @@ def test_a_model_is_explained_only_for_a_session(tmp_path):
         run(tmp_path, "onemax:n=50", algorithm=Explainer(), budget=20)
 
 
+class Ones:
+    def sample(self, count, search):
+        return np.ones((count, search.n))
+
+    def view(self, strings):
+        return edatui.View(np.eye(2)[strings[0]])
+
+
+class Stubborn(edatui.Eda):
+    name = "stubborn"
+
+    def fit(self, selected):
+        return Ones()
+
+
+def test_a_model_that_does_not_explain_itself_is_shown_by_its_marginals(tmp_path):
+    with run(tmp_path, "onemax:n=20", algorithm=Stubborn(population=32)) as session:
+        first, last = (frame.picture for frame in session.frames)
+        p = first.sample[first.selected, 0].mean()
+        assert ["1", f"{p:.3f}", "1.000"] in rows(drawn(Model, session))
+    assert last.explanation.divergence is None
+
+
 def picture_of(**view):
     view = {"probabilities": np.full((8, 2), 0.5)} | view
     return take_picture(edatui.View(**view), np.full(8, 2), True)
@@ -199,3 +224,16 @@ def test_a_frame_keeps_only_so_much():
 def test_a_flaw_in_a_view_is_named(view, message):
     with pytest.raises((ValueError, TypeError), match=message):
         picture_of(**view)
+
+
+def test_auto_tells_why_its_best_has_jumped(tmp_path):
+    with run(tmp_path, "trap:n=32,k=4,shuffle=true") as session:
+        last = session.frames[-1]
+        jump, terms = last.picture.explanation.tables
+        parts, rise = session.header.parts, np.diff(session.curve["value"][-2:])[0]
+        assert "Why the best last jumped" in drawn(Model, session)
+    # A block of zeros is worth 3 and one of ones 4; a single one makes it 2.
+    assert all(sorted(row) in map(sorted, parts) for row in jump.positions.tolist())
+    assert jump.symbols.all() and jump.columns["together"].sum() == rise
+    assert set(jump.columns["apart"]) == {-4}
+    assert len(terms.symbols) == last.picture.facts["terms"]

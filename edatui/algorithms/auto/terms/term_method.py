@@ -8,7 +8,8 @@ from edatui.algorithms.auto.terms.calibration import Calibration, TooNoisy, Unsu
 from edatui.algorithms.auto.terms.modeller import Modeller
 from edatui.core.arrays import Strings
 from edatui.core.search import Search
-from edatui.models.terms.model import MOST_TERMS
+from edatui.models.term_tables import Terms
+from edatui.models.terms.model import MOST_TERMS, live_terms
 from edatui.models.terms.structure import structure_of
 
 
@@ -134,4 +135,8 @@ class TermMethod(Method):
             return None
         learner = self._modeller.learner
         groups, edges = structure_of(learner.model, learner.supported_terms())
-        return Structure(groups, edges, {"terms": learner.term_count})
+
+        def terms() -> Terms:
+            return Terms.around(learner.reference, self.search.alphabet, *live_terms(learner.model))
+
+        return Structure(groups, edges, {"terms": learner.term_count}, terms)
