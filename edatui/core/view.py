@@ -8,6 +8,9 @@ from edatui.core.arrays import Array, Ints
 from edatui.core.explanation import Explanation
 from edatui.core.objective import Groups
 
+#: A source whose probabilities the engine replaces, as only it sees every string that was tried.
+BEST_STRING = "best string"
+
 
 @dataclass(slots=True, eq=False)
 class View:

@@ -9,7 +9,7 @@ import numpy as np
 from edatui.core.algorithm import Step
 from edatui.core.explanation import LEFT_OUT, Explanation, take_explanation
 from edatui.core.picture import Picture, take_picture
-from edatui.core.view import View
+from edatui.core.view import BEST_STRING, View
 from edatui.engine.clock import Clock
 from edatui.engine.failures import malformed_view
 from edatui.engine.frame_buffer import FrameBuffer
@@ -79,6 +79,9 @@ class FrameBuilder:
                 )
         except (ValueError, TypeError, IndexError) as error:
             raise malformed_view(error) from error
+        if picture.source == BEST_STRING and (best := self._totals.best(1)):
+            symbols = np.arange(picture.probabilities.shape[1])
+            picture.probabilities[:] = best[0].string[:, None] == symbols
         frame = self._frame(picture)
         self.last = frame
         if is_best:

@@ -80,10 +80,10 @@ class Network:
         """The probability of each string."""
         forest, positions = self.forest, np.arange(strings.shape[1])
         padded, each = np.pad(strings, ((0, 0), (0, 1))), np.arange(len(strings))[:, None]
-        nodes = np.broadcast_to(positions, strings.shape)
+        nodes: Array = np.broadcast_to(positions, strings.shape)
         for _ in range(forest.depths.max()):
             nodes = forest.branches[nodes] + padded[each, forest.tests[nodes]]
-        weights: Floats = self.table[np.where(self.rows[nodes], self.rows[nodes], positions)]
+        weights = self.table[np.where(self.rows[nodes], self.rows[nodes], positions)]
         return np.asarray((weights[each, positions, strings] / weights.sum(axis=2)).prod(axis=1))
 
 

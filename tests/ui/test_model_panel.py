@@ -187,6 +187,21 @@ def test_a_model_that_does_not_explain_itself_is_shown_by_its_marginals(tmp_path
     assert last.explanation.divergence is None
 
 
+class Forgetful(edatui.Algorithm):
+    name = "forgetful"
+
+    def steps(self, search):
+        search.evaluate(search.random_strings(5))
+        yield edatui.View(np.full((search.n, 2), 0.5), source="best string")
+
+
+def test_the_engine_supplies_the_best_string_as_a_source(tmp_path):
+    with run(tmp_path, "onemax:n=30", algorithm=Forgetful()) as session:
+        shown = session.frames[-1].probabilities
+    result = edatui.run("onemax:n=30", algorithm=Forgetful(), seed=1)
+    assert shown[:, 1].tolist() == result.probabilities[:, 1].tolist() == result.best.tolist()
+
+
 def picture_of(**view):
     view = {"probabilities": np.full((8, 2), 0.5)} | view
     return take_picture(edatui.View(**view), np.full(8, 2), True)

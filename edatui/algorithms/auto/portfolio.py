@@ -8,7 +8,7 @@ import numpy as np
 from edatui.algorithms.auto.method import Method, Shared
 from edatui.core.explanation import Explanation, remark
 from edatui.core.search import Search
-from edatui.core.view import View
+from edatui.core.view import BEST_STRING, View
 from edatui.models.term_tables import Terms, change_table, term_table
 from edatui.numerics.frequencies import uniform_frequencies, weighted_frequencies
 
@@ -113,6 +113,4 @@ class Portfolio:
         if not len(strings):
             return View(uniform_frequencies(self._search.alphabet), linkage_sought=False)
         shares = weighted_frequencies(strings[-1:], np.ones(1), self._search.symbols)
-        return View(
-            shares, source="best string", groups=[], population=strings, linkage_sought=False
-        )
+        return View(shares, source=BEST_STRING, groups=[], population=strings, linkage_sought=False)
