@@ -13,6 +13,8 @@ FEWEST_FITTED = 3
 #: The exponential must leave less than this share of the power law's squared residuals, or a
 #: little noise would decide between them.
 _CLEARLY_CLOSER = 0.5
+#: Three points often lie on an exponential by chance, so they must also rise faster than n to this.
+_STEEP = 3
 
 
 def quantile(values: Sequence[float], share: float) -> float | None:
@@ -56,7 +58,8 @@ def growth_laws(sizes: Sequence[int], ys: Sequence[float]) -> dict[str, float]:
         "high": power.high,
     }
     # A constant cost beside a slow growth also bends the curve upward.
-    if power.slope > 1 and exponential.squares < _CLEARLY_CLOSER * power.squares:
+    steep = power.slope > (1 if len(sizes) > FEWEST_FITTED else _STEEP)
+    if steep and exponential.squares < _CLEARLY_CLOSER * power.squares:
         names = "base_factor", "base", "base_low", "base_high"
         laws |= {name: math.exp(log) for name, log in zip(names, exponential[:4], strict=True)}
     return laws

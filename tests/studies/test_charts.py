@@ -14,7 +14,7 @@ from edatui.ui.study.plot import draw_chart
 def result_of(last):
     blank = dict.fromkeys(field.name for field in dataclasses.fields(Summary))
     usual = blank | {"problem": "p", "algorithm": "a", "target": 1.0, "runs": 10, "solved": 10}
-    cells = [usual | {"n": n, "median_evaluations": 50 * 1.1**n} for n in (10, 20, 30)]
+    cells = [usual | {"n": n, "median_evaluations": 50 * 1.3**n} for n in (10, 20, 30)]
     cells = [Summary(**cell) for cell in [*cells, usual | {"n": 40} | last]]
     return StudyResult(cells, True, None, False, [[]] * 4)
 
@@ -23,7 +23,7 @@ def result_of(last):
     ("last", "text"),
     [
         ({"solved": 4}, "4/10"),
-        ({"solved": 6, "median_evaluations": 50 * 1.1**40}, "6/10"),
+        ({"solved": 6, "median_evaluations": 50 * 1.3**40}, "6/10"),
         ({"solved": 6, "median_evaluations": 9.0, "bisection": "failed"}, "6/10*"),
     ],
 )
@@ -31,7 +31,7 @@ def test_a_chart_counts_the_solved_runs_and_names_the_better_law(last, text):
     result, canvas = result_of(last), edatui.Canvas(80, 20)
     draw_chart(canvas, charts(result, "p")[0])
     assert text in str(canvas).split() and "unsolved" not in str(canvas)
-    assert "a 1.10^n" in str(canvas) and "closer than n^" in as_text(result)
+    assert "a 1.30^n" in str(canvas) and "closer than n^" in as_text(result)
 
 
 @pytest.mark.parametrize("ends", [(130, 870), (900, 45_000), (2100, 2900), (3, 4e6), (0.02, 0.9)])

@@ -55,6 +55,7 @@ def test_an_exponential_is_offered_only_where_it_is_the_better_fit():
     assert (fit["base_factor"], fit["base"]) == pytest.approx((7, 1.2))
     assert "base" not in growth_laws(sizes, [n**3 for n in sizes])
     assert "base" not in growth_laws(sizes, [1000 + n for n in sizes])
+    assert "base" not in growth_laws([8, 12, 16], [130, 247, 464])
 
 
 def test_the_rank_test_on_a_clean_sweep():
