@@ -104,6 +104,11 @@ def test_help_and_a_filter_that_chooses(app):
     async def script(hands):
         screen = await hands.wait_for("$ edatui run trap")
         assert not any("…" in line for line in screen.splitlines()[7:14])
+        assert "Blocks of k bits" in screen
+        app.screen.query_one("#algorithm").listing.focus()
+        summary = default_registry().algorithms["auto"].component.summary()
+        assert summary in " ".join((await hands.press()).split())
+        await hands.press("escape")
         assert "Mark it, to compare" in await hands.press("?")
         assert "Nothing matches" in await hands.press("escape", "/", *"hiff qq")
         await hands.press(*["backspace"] * 3, "enter")

@@ -4,10 +4,12 @@ import os
 from pathlib import Path
 from typing import Any, ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.events import DescendantFocus
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Button, OptionList, Static
@@ -77,6 +79,7 @@ class Wanted(Message):
 
 
 class Launcher(Screen[None]):
+    AUTO_FOCUS = ""
     CSS_PATH = "launcher.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "low"), (34, "tall")]  # noqa: RUF012
@@ -139,9 +142,12 @@ class Launcher(Screen[None]):
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self._recent.read_folder)
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        if event.option_list.id == "demos" and event.option_list.has_focus:
-            self.post_message(Explained(_LESSONS[event.option_index].summary))
+    @on(DescendantFocus, "#demos")
+    @on(OptionList.OptionHighlighted, "#demos")
+    def _explain_lesson(self) -> None:
+        lessons = self.query_one("#demos", OptionList)
+        if lessons.has_focus:
+            self.post_message(Explained(_LESSONS[lessons.highlighted or 0].summary))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_list.id == "demos":
@@ -150,7 +156,7 @@ class Launcher(Screen[None]):
             self.post_message(Wanted(self._recent.wanted))
 
     def on_descendant_blur(self) -> None:
-        if not self.query("Parameter:focus-within, Chooser:focus-within"):
+        if not self.query("Parameter:focus-within, Chooser:focus-within, #demos:focus"):
             self.query_one("#explanation", Static).update("")
 
     def on_explained(self, message: Explained) -> None:
