@@ -77,7 +77,7 @@ def change_table(title: str, terms: Terms, before: Strings, after: Strings) -> T
     unit = float(np.abs(weights).max(initial=0)) or 1.0
     columns = {
         name: np.round([gains[group].sum() / unit for group in groups], 9) * unit
-        for name, gains in (("together", together), ("apart", alone))
+        for name, gains in (("as one", together), ("apart", alone))
     }
-    note = "The model's gain for a row's changes together; and apart, the sum for each alone."
+    note = "The model's gain for a row's changes as one; and apart, the sum for each alone."
     return Table(title, shown, after[shown], columns, note=note)

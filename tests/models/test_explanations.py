@@ -169,7 +169,7 @@ def test_a_change_gains_what_the_terms_add_up_to(seed):
     for pattern, row in changes:
         expected = gain(pattern), sum(gain([entry]) for entry in pattern)
         assert tuple(row.values()) == pytest.approx(expected, abs=1e-7)
-    total = sum(row["together"] for _, row in changes)
+    total = sum(row["as one"] for _, row in changes)
     assert total == pytest.approx(gain(enumerate(after)), abs=1e-7)
     listed = [(pattern, row["weight"]) for pattern, row in rows_of(term_table(terms))]
     assert listed == sorted(zip(patterns, weights, strict=True), key=lambda term: -abs(term[1]))

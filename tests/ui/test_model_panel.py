@@ -249,6 +249,6 @@ def test_auto_tells_why_its_best_has_jumped(tmp_path):
         assert "Why the best last jumped" in drawn(Model, session)
     # A block of zeros is worth 3 and one of ones 4; a single one makes it 2.
     assert all(sorted(row) in map(sorted, parts) for row in jump.positions.tolist())
-    assert jump.symbols.all() and jump.columns["together"].sum() == rise
+    assert jump.symbols.all() and jump.columns["as one"].sum() == rise
     assert set(jump.columns["apart"]) == {-4}
     assert len(terms.symbols) == last.picture.facts["terms"]
