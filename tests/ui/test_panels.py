@@ -12,6 +12,7 @@ from edatui.session.writer import Writer
 from edatui.ui.canvas import GLYPH, INK, PAPER
 from edatui.ui.palette import DARK, PLAIN
 from edatui.ui.panel_grid import BUILT_IN
+from edatui.ui.panels.chart import Axis, draw_axes
 from edatui.ui.panels.fitness import Fitness
 from edatui.ui.panels.linkage import Linkage
 from edatui.ui.panels.probabilities import Probabilities
@@ -223,3 +224,9 @@ def test_a_colour_that_is_no_integer_is_named(colour):
     ):
         with pytest.raises(TypeError, match=f"a colour is an integer .* not {colour!r}"):
             draw()
+
+
+def test_a_low_chart_keeps_the_ticks_at_its_ends():
+    canvas = edatui.Canvas(30, 3)
+    draw_axes(canvas, Axis(0, 100), Axis(0, 15))
+    assert [line.split("┤")[0] for line in str(canvas).splitlines()[:2]] == ["15", " 0"]

@@ -64,7 +64,9 @@ def with_trials(*chunks, path=None, about=NAMED, state="finished", update=None, 
 
 
 def ids_in(screen):
-    return [int(id) for id in re.findall(r"^│?▸? +(\d+) +(?:[●✗★] )?[a-z]+ ", screen, re.M)]
+    return [
+        int(id) for id in re.findall(r"^│?▸? +(\d+) +(?:[●✗★] )?(?!evals)[a-z]+ ", screen, re.M)
+    ]
 
 
 @pytest.fixture(autouse=True)

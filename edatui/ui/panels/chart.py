@@ -95,7 +95,8 @@ def draw_axes(
     canvas.part(left - 1, 0, 1, rows).fill("│", palette.faint)
     area = canvas.part(left, 0, height=rows)
     exact = area.exact if titled else None
-    for share, label in ticks:
+    # Where two share a line, the one nearer to an end of the axis is written last.
+    for share, label in sorted(ticks, key=lambda tick: abs(tick[0] - 0.5)):
         if exact:
             exact.tick_at_left(share, label, palette.muted, palette.faint)
         else:
