@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.method import Method, Shared
 from edatui.algorithms.auto.noisy_sample import LARGEST_REGRESSED_SCORE, noise_of
 from edatui.algorithms.surrogate import Surrogate, model_of, name_favourite
@@ -14,40 +15,6 @@ from edatui.core.view import View
 from edatui.models.surrogate.beliefs import symbol_chances
 from edatui.models.surrogate.model import SurrogateModel
 from edatui.numerics.blas import one_blas_thread
-
-#: A sweep of single changes gains more for each call once the surrogate has had this share of one,
-#: and a linear objective, which one sweep solves, then costs only so much more.
-OPENING_SHARE = 0.28
-#: Its opening has at most this many trials, and fewer where factors make each proposal slow.
-MOST_OPENING, OPENING_CELLS = 200, 100_000
-#: The opening also ends after this many trials with no record.
-OPENING_PATIENCE = 20
-#: With fewer than this it would not get past its first, evenly spread trials.
-FEWEST_OPENING = 15
-#: In a space of up to this many configurations, no other method gains more while it sets records.
-SMALL_SPACE = 2**22
-#: An ordered variable with more levels than this is on a scale, which only the surrogate uses.
-FEW_LEVELS = 4
-#: Where it suits the space, it leads until so many of its trials have set no record.
-LEADING_PATIENCE = 150
-#: It then shares the evaluations, until so many have set none: in such a space, and elsewhere.
-LONG_PATIENCE, SHORT_PATIENCE = 400, 60
-#: Its evaluations for each of P3's, while it shares them.
-SHARE = 1.2
-#: In standard errors. A pair that it merely suspects shows in the view's matrix, but is no group.
-GROUP_EVIDENCE = 8.0
-#: A proposal costs a thousand cheap calls, so it makes no more than this many in a run.
-MOST_PROPOSALS = 2000
-#: Elsewhere, this is about the most by which it can delay the other methods.
-MOST_UNSUITED_PROPOSALS = 220
-#: A noisy record is mostly luck. Under noise the opening goes on by this share of its length at a
-#: time, while the latest such stretch beats the one before it by so many standard errors.
-STRETCH_SHARE, GAIN_EVIDENCE = 1 / 3, 2.0
-#: Below this share of the values' spread, noise does not hinder the other methods.
-SLIGHT_NOISE = 0.03
-#: On longer strings its descent to a feasible one takes many seconds, so it is left out unless one
-#: of so many random strings is feasible.
-MOST_DESCENDED_POSITIONS, FEASIBILITY_DRAWS = 256, 64
 
 
 class SurrogateMethod(Method):
@@ -64,10 +31,12 @@ class SurrogateMethod(Method):
         self._initial = search.initial
         changes = (layout.sizes - 1).astype(np.float64)
         # Earlier measurements are its alone to learn from, so they lengthen its lead.
-        wanted = OPENING_SHARE * changes.sum() + len(search.trials)
-        self._opening_length = int(min(max(wanted, FEWEST_OPENING), _longest_opening(search)))
-        on_scales = changes[layout.ordered & (layout.sizes > FEW_LEVELS)].sum()
-        is_small = layout.count is not None and layout.count <= SMALL_SPACE
+        wanted = tuning.OPENING_SHARE * changes.sum() + len(search.trials)
+        self._opening_length = int(
+            min(max(wanted, tuning.FEWEST_OPENING), _longest_opening(search))
+        )
+        on_scales = changes[layout.ordered & (layout.sizes > tuning.SURROGATE_FEW_LEVELS)].sum()
+        is_small = layout.count is not None and layout.count <= tuning.SURROGATE_SMALL_SPACE
         # The other methods see only positions, and not what these mean.
         is_coded = 2 * on_scales > changes.sum() or (bool(layout.subsets) and not layout.one_to_one)
         self._suits = is_small or is_coded
@@ -75,14 +44,20 @@ class SurrogateMethod(Method):
         self._proposed = self._record_at = self._stretch_end = 0
         self._best, self._seen = -np.inf, 0
         self._opening, self._exhausted, self._cornered = True, False, False
-        if search.constrained and search.n > MOST_DESCENDED_POSITIONS and not self._suits:
-            self._cornered = 0 not in search.violations(search.random_strings(FEASIBILITY_DRAWS))
+        if (
+            search.constrained
+            and search.n > tuning.SURROGATE_MOST_DESCENDED_POSITIONS
+            and not self._suits
+        ):
+            self._cornered = 0 not in search.violations(
+                search.random_strings(tuning.SURROGATE_FEASIBILITY_DRAWS)
+            )
         shared.chances_of_keeping = self._chances_of_keeping
 
     @classmethod
     def applies(cls, search: Search) -> bool:
         """Not where calls are too cheap, or the factors too many, for it to pay."""
-        return search.trials is not None and _longest_opening(search) >= FEWEST_OPENING
+        return search.trials is not None and _longest_opening(search) >= tuning.FEWEST_OPENING
 
     def leads(self) -> bool:
         self._opening = self._opening and (self._is_setting_records() or self._is_gaining())
@@ -93,7 +68,10 @@ class SurrogateMethod(Method):
         if self.search.noisy or self.shared.explained or not self._may_propose():
             return 0.0
         self._note_records()
-        return SHARE * (self._idle < (LONG_PATIENCE if self._suits else SHORT_PATIENCE))
+        return tuning.SURROGATE_SHARE * (
+            self._idle
+            < (tuning.SURROGATE_LONG_PATIENCE if self._suits else tuning.SURROGATE_SHORT_PATIENCE)
+        )
 
     def advance(self) -> None:
         """Evaluate its next proposals. Others may be left pending."""
@@ -122,7 +100,10 @@ class SurrogateMethod(Method):
             return None
         view = self._surrogate.view(self._trials)
         if callable(view.dependency) and view.edges is not None and view.groups is not None:
-            sure = [view.dependency(edge)[0, 1] >= GROUP_EVIDENCE for edge in view.edges]
+            sure = [
+                view.dependency(edge)[0, 1] >= tuning.SURROGATE_GROUP_EVIDENCE
+                for edge in view.edges
+            ]
             view.edges = view.edges[np.array(sure, np.bool_)]
             firsts = set(map(tuple, view.edges.tolist()))
             view.groups = [g for g in view.groups if any(set(pair) <= set(g) for pair in firsts)]
@@ -133,7 +114,11 @@ class SurrogateMethod(Method):
         return self._proposed - self._record_at
 
     def _may_propose(self) -> bool:
-        most = MOST_PROPOSALS if self._suits else MOST_UNSUITED_PROPOSALS
+        most = (
+            tuning.SURROGATE_MOST_PROPOSALS
+            if self._suits
+            else tuning.SURROGATE_MOST_UNSUITED_PROPOSALS
+        )
         return not (self._exhausted or self._cornered) and self._proposed < most
 
     def _is_setting_records(self) -> bool:
@@ -141,21 +126,21 @@ class SurrogateMethod(Method):
             return False
         # The other methods wait for the slowest call of a batch, which leaves workers idle.
         if self.search.width > 1:
-            return self._idle < LONG_PATIENCE
+            return self._idle < tuning.SURROGATE_LONG_PATIENCE
         if self._suits:
-            return self._idle < LEADING_PATIENCE
-        return self._proposed < self._opening_length and self._idle < OPENING_PATIENCE
+            return self._idle < tuning.SURROGATE_LEADING_PATIENCE
+        return self._proposed < self._opening_length and self._idle < tuning.OPENING_PATIENCE
 
     def _is_gaining(self) -> bool:
         """By Mann and Whitney's test of ranks, which failures and huge values cannot upset."""
         if not (self.search.noisy and self._may_propose()):
             return False
         scores = self._trials.scores
-        stretch = int(STRETCH_SHARE * min(self._proposed, len(scores)))
+        stretch = int(tuning.SURROGATE_STRETCH_SHARE * min(self._proposed, len(scores)))
         if stretch and self._proposed >= self._stretch_end:
             earlier, later = np.nan_to_num(scores[-2 * stretch :], nan=-np.inf).reshape(2, -1)
             wins, error = (later[:, None] > earlier).mean(), (6 * stretch) ** -0.5
-            if wins > 0.5 + GAIN_EVIDENCE * error and not self._is_nearly_exact():
+            if wins > 0.5 + tuning.SURROGATE_GAIN_EVIDENCE * error and not self._is_nearly_exact():
                 self._stretch_end = self._proposed + stretch
         return self._proposed < self._stretch_end
 
@@ -163,7 +148,7 @@ class SurrogateMethod(Method):
         scores = self._trials.scores
         usable = scores[np.abs(scores) < LARGEST_REGRESSED_SCORE]
         noise = noise_of(self._trials.strings, scores)
-        return noise > 0 and noise < SLIGHT_NOISE * float(usable.std())
+        return noise > 0 and noise < tuning.SURROGATE_SLIGHT_NOISE * float(usable.std())
 
     def _propose(self, count: int) -> Strings:
         self._proposed += count
@@ -196,4 +181,4 @@ class SurrogateMethod(Method):
 
 
 def _longest_opening(search: Search) -> int:
-    return min(MOST_OPENING, OPENING_CELLS // search.layout.sizes.size)
+    return min(tuning.MOST_OPENING, tuning.OPENING_CELLS // search.layout.sizes.size)

@@ -1,5 +1,41 @@
 """The numbers that `auto` is tuned by, each with its reason."""
 
+# The surrogate
+
+#: A sweep of single changes gains more for each call once the surrogate has had this share of one,
+#: and a linear objective, which one sweep solves, then costs only so much more.
+OPENING_SHARE = 0.28
+#: Its opening has at most this many trials, and fewer where factors make each proposal slow.
+MOST_OPENING, OPENING_CELLS = 200, 100_000
+#: The opening also ends after this many trials with no record.
+OPENING_PATIENCE = 20
+#: With fewer than this it would not get past its first, evenly spread trials.
+FEWEST_OPENING = 15
+#: In a space of up to this many configurations, no other method gains more while it sets records.
+SURROGATE_SMALL_SPACE = 2**22
+#: An ordered variable with more levels than this is on a scale, which only the surrogate uses.
+SURROGATE_FEW_LEVELS = 4
+#: Where it suits the space, it leads until so many of its trials have set no record.
+SURROGATE_LEADING_PATIENCE = 150
+#: It then shares the evaluations, until so many have set none: in such a space, and elsewhere.
+SURROGATE_LONG_PATIENCE, SURROGATE_SHORT_PATIENCE = 400, 60
+#: Its evaluations for each of P3's, while it shares them.
+SURROGATE_SHARE = 1.2
+#: In standard errors. A pair that it merely suspects shows in the view's matrix, but is no group.
+SURROGATE_GROUP_EVIDENCE = 8.0
+#: A proposal costs a thousand cheap calls, so it makes no more than this many in a run.
+SURROGATE_MOST_PROPOSALS = 2000
+#: Elsewhere, this is about the most by which it can delay the other methods.
+SURROGATE_MOST_UNSUITED_PROPOSALS = 220
+#: A noisy record is mostly luck. Under noise the opening goes on by this share of its length at a
+#: time, while the latest such stretch beats the one before it by so many standard errors.
+SURROGATE_STRETCH_SHARE, SURROGATE_GAIN_EVIDENCE = 1 / 3, 2.0
+#: Below this share of the values' spread, noise does not hinder the other methods.
+SURROGATE_SLIGHT_NOISE = 0.03
+#: On longer strings its descent to a feasible one takes many seconds, so it is left out unless one
+#: of so many random strings is feasible.
+SURROGATE_MOST_DESCENDED_POSITIONS, SURROGATE_FEASIBILITY_DRAWS = 256, 64
+
 # The incumbent
 
 #: The view shows this many records, and fewer where they would hold more symbols than this.
