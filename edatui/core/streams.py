@@ -11,10 +11,13 @@ Write = Callable[[TextIO, str], int]
 
 class _StandIn:
     def __init__(self, stream: TextIO, write: Write) -> None:
-        self.stream, self._write = stream, write
+        self.stream = stream
+        #: None once it has been let go of. A logging handler, for one, may still hold it.
+        self.through: Write | None = write
 
     def write(self, text: str) -> int:
-        return self._write(self.stream, text)
+        write = self.through
+        return write(self.stream, text) if write else self.stream.write(text)
 
     def writelines(self, lines: Iterable[str]) -> None:
         self.write("".join(lines))
@@ -37,6 +40,7 @@ def intercepting(write: Write, wanted: Callable[[Any], object] = bool) -> Iterat
         yield
     finally:
         for name, stand_in in stand_ins.items():
-            # The program may have set a stream of its own since.
-            if getattr(sys, name) is stand_in:
-                setattr(sys, name, stand_in.stream)
+            stand_in.through = None
+            # The program may have set a stream of its own since, and threads end in any order.
+            while isinstance(stream := getattr(sys, name), _StandIn) and not stream.through:
+                setattr(sys, name, stream.stream)
