@@ -70,7 +70,7 @@ def report_of(history: History) -> Report:
 
 def _why_none(history: History) -> str:
     if history.result.evaluations and not len(history.result.trials):
-        return "a run keeps none of a built-in problem or a compiled function"
+        return "the calls of a built-in problem or a compiled function are not kept"
     return "no evaluation has finished"
 
 

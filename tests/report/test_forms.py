@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 
@@ -102,3 +104,12 @@ def test_numbers_have_the_digits_that_count():
     assert [with_error(2072.634, 7.71), with_error(0.5, None)] == ["2072.6 ± 7.7", "0.5"]
     assert list(map(short_change, (0, -0.0123, 999.9, -43210))) == ["0", "-0.0123", "+1k", "-43.2k"]
     assert list(map(duration, (0.002, 90, 9000))) == ["2 ms", "90 s", "2.5 h"]
+
+
+def test_interactions_too_many_to_single_out_are_not_denied(tmp_path):
+    # Its value counts the neighbours that differ, so all of its variation is from interactions.
+    path = shutil.copy(Path(__file__).parents[1] / "session" / "format-1.eda", tmp_path)
+    with edatui.load(path) as opened:
+        found = opened.result.report()
+    assert not found.interactions
+    assert "of the variation seems to come from such cases" in found.to_text(400)

@@ -16,6 +16,9 @@ from edatui.report.history import History
 _MOST_FACTORS, _MOST_EFFECTS, _MOST_INTERACTIONS, _MOST_VALUES = 15, 6, 10, 6
 #: A variable with a smaller share is not said to matter.
 _LEAST_SHARE = 0.005
+#: From this share of the variation that no variable has alone, interactions are said to be likely.
+#: A fair model of a noisy sum leaves up to half as much.
+_JOINT_SHARE = 0.3
 #: The characters of one name or value.
 NAME = 60
 _FIT_WORDS = ((0.8, "well"), (0.5, "fairly well"), (-math.inf, "only roughly"))
@@ -126,13 +129,7 @@ def interactions(found: Findings, history: History) -> Parts:
         return
     meaning = f"{noun_of(history).capitalize()}s interact if what one does depends on the others."
     if not (shown := found.interactions[:_MOST_INTERACTIONS]):
-        missed = (
-            "they are too much alike to rule one out"
-            if found.crowded
-            else "they can miss a weak one"
-        )
-        unseen = "" if found.exact else f", though {missed}"
-        yield f"{meaning} The trials show no such case{unseen}."
+        yield f"{meaning} {_none_named(found)}"
         return
     yield f"{meaning} Choose these together. The share is what they add to their separate effects."
     rows = [
@@ -146,3 +143,18 @@ def interactions(found: Findings, history: History) -> Parts:
     yield Table(rows, [f"{noun_of(history).capitalize()}s", "Share", "Best together"], numeric=(1,))
     if others := len(found.interactions) - len(shown):
         yield f"The JSON has {others:,} more."
+
+
+def _none_named(found: Findings) -> str:
+    if found.exact:
+        return "The trials show no such case."
+    joint = sum(factor.share - factor.alone for factor in found.factors)
+    if joint >= _JOINT_SHARE and not is_rough(found):
+        return (
+            f"About {joint:.0%} of the variation seems to come from such cases, but the trials "
+            "single none out."
+        )
+    missed = (
+        "they are too much alike to rule one out" if found.crowded else "they can miss a weak one"
+    )
+    return f"The trials show no such case, though {missed}."
