@@ -11,7 +11,9 @@ from edatui.session.reader import Session
 from edatui.ui.app import lines_of
 from edatui.ui.lessons.lesson import find_lesson
 from edatui.ui.lessons.player import LessonPlayer
-from edatui.ui.panel_figure import SIZE, figure_of, panel_named
+from edatui.ui.panel import Panel
+from edatui.ui.panel_figure import SIZE, figure_of, name_of, panel_named
+from edatui.ui.panel_grid import PanelGrid
 from edatui.ui.picture_file import PictureFile
 from edatui.ui.player import Player
 from edatui.ui.viewer import Viewer
@@ -50,7 +52,7 @@ class Shot:
         async def draw(pilot: Pilot[object]) -> PictureFile:
             await pilot.pause()
             arrange()
-            kind = None if self.panel is None else panel_named(self.panel, grid.numbered)
+            kind = None if self.panel is None else _shown_panel(self.panel, grid)
             if kind:
                 # Only a panel that is on the screen gets its trials and its analysis.
                 grid.enlarge(grid.numbered.index(kind) + 1)
@@ -74,3 +76,11 @@ class Shot:
         if isinstance(outcome[0], EdatuiError):
             raise outcome[0]
         return outcome[0]
+
+
+def _shown_panel(name: str, grid: PanelGrid) -> type[Panel]:
+    kind = panel_named(name, [widget.kind for widget in grid.widgets])
+    if kind not in grid.numbered:
+        shown = ", ".join(map(name_of, grid.numbered))
+        raise InputError(f"the panel {name_of(kind)} has nothing to show here. These have: {shown}")
+    return kind

@@ -81,7 +81,8 @@ def test_only_dots_that_touch_are_joined():
     ("options", "cause"),
     [
         ({"panel": "fitnes"}, "did you mean 'fitness'"),
-        ({"panel": "trials"}, "unknown panel 'trials'"),
+        ({"panel": "tables"}, "unknown panel 'tables'"),
+        ({"panel": "trials"}, "Trials has nothing to show here. These have: Fitness, "),
         ({"caption": 1}, "needs --lesson"),
         ({"lesson": "trap"}, "takes the place of a session"),
     ],
