@@ -124,9 +124,7 @@ def _region(fitted: Fitted, naming: Naming, crowded: bool) -> str:
     elif fitted.sample.crowding > _UNEVEN and not fitted.ensemble.is_exact:
         text += ". The trials favour some settings, so the model is less sure of the others"
     if names := shortened(", ".join(map(naming.name, narrowed)), 80):
-        text += (
-            f". The figures leave out the settings of {names} that are untried or only failed"
-        )
+        text += f". The figures leave out the settings of {names} that are untried or only failed"
     if fitted.cut:
         low, high = fitted.cut
         text += f". As extreme values hid the rest, all were held between {low:.4g} and {high:.4g}"
