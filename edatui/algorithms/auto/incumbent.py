@@ -119,7 +119,7 @@ class Incumbent:
         """Its draws double until it is behind, or surely ahead (after Hutter et al., 2009)."""
         while rival.tries < tuning.MOST_RACE_DRAWS:
             self._measure([rival] * max(rival.tries, 1) + [held] * (held.tries <= rival.tries))
-            if rival.mean <= held.mean:
+            if self._search.stopped or rival.mean <= held.mean:
                 return False
             error = self.noise * math.sqrt(1 / rival.tries + 1 / max(held.tries, 1))
             if rival.mean - held.mean > tuning.SURE_LEAD * error > 0:

@@ -128,3 +128,20 @@ def test_lucky_draws_do_not_become_the_incumbent(noise):
     assert incumbent.score == pytest.approx(2, abs=1.3 * noise)
     assert incumbent.noise == pytest.approx(noise, rel=0.3)
     assert result.evaluations < 1200
+
+
+@pytest.mark.parametrize("budget", range(9, 20))
+def test_a_race_ends_with_the_run(budget):
+    rng = np.random.default_rng(0)
+
+    def race(search):
+        """The rival is ahead, but never surely so."""
+        incumbent = Incumbent(search)
+        incumbent.offer(np.zeros(9, np.int8), 0.0)
+        return incumbent.offer(np.ones(9, np.int8), math.inf) and search.stopped
+
+    swings = itertools.cycle([1.0, -1.0])
+    won_unfinished, result = with_search(
+        race, lambda x: x[0] + next(swings) + rng.normal(0, 0.01), 9, noisy=True, budget=budget
+    )
+    assert not won_unfinished and result.evaluations <= budget
