@@ -135,6 +135,8 @@ class SurrogateMethod(Method):
         """By Mann and Whitney's test of ranks, which failures and huge values cannot upset."""
         if not (self.search.noisy and self._may_propose()):
             return False
+        if self._proposed < min(tuning.NOISY_OPENING, _longest_opening(self.search)):
+            return not self._is_nearly_exact()
         scores = self._trials.scores
         stretch = int(tuning.SURROGATE_STRETCH_SHARE * min(self._proposed, len(scores)))
         if stretch and self._proposed >= self._stretch_end:

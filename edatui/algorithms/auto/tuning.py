@@ -27,6 +27,8 @@ SURROGATE_GROUP_EVIDENCE = 8.0
 SURROGATE_MOST_PROPOSALS = 2000
 #: Elsewhere, this is about the most by which it can delay the other methods.
 SURROGATE_MOST_UNSUITED_PROPOSALS = 220
+#: Under loud noise its opening is this long, since a regression needs as many to do as well.
+NOISY_OPENING = 150
 #: A noisy record is mostly luck. Under noise the opening goes on by this share of its length at a
 #: time, while the latest such stretch beats the one before it by so many standard errors.
 SURROGATE_STRETCH_SHARE, SURROGATE_GAIN_EVIDENCE = 1 / 3, 2.0
