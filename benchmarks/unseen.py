@@ -78,7 +78,9 @@ def meter_for(problem: str, seed: int, budget: int) -> Meter:
     instance = (2 if seed % 2 else 51) + seed % 49
     function = ioh.get_problem(int(problem[1:]), instance, 100, ioh.ProblemClass.PBO)
     optimum = math.inf if problem in _NO_OPTIMUM else function.optimum.y - 1e-9
-    return Meter(lambda string: float(function(string.tolist())), 100, optimum, budget)
+    # A shuffle alone leaves the optimum at all ones, which the surrogate would guess.
+    flips = np.random.default_rng([seed, 1]).integers(0, 2, 100)
+    return Meter(lambda string: float(function((flips ^ string).tolist())), 100, optimum, budget)
 
 
 def run_ours(algorithm: str, meter: Meter, seed: int) -> None:

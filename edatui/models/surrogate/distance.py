@@ -40,7 +40,7 @@ class Columns:
         """The slope in each weight of the sum of pulls[a, b] x distance(a, b), over a < b."""
         out = np.zeros(self._units.shape)
         _add_slopes(self._places, pulls, out)
-        return out * self._units
+        return np.asarray(out * self._units)
 
 
 @fast_kernel

@@ -64,8 +64,8 @@ class Prior:
         scaled, varies = layout.ordered & (layout.sizes > 2), layout.sizes > 1
         rough = scaled * np.minimum(_FEW_LEVELS / layout.sizes, 1)
         differ = np.where(scaled, _ORDERED_DIFFER * rough, varies)
-        each = _TOTAL_WEIGHT / max(varies.sum(), 1)
-        each *= (_USUAL_LEVELS / np.minimum(layout.sizes, _FEW_LEVELS)) ** _FALLING
+        even = _TOTAL_WEIGHT / max(varies.sum(), 1)
+        each = even * (_USUAL_LEVELS / np.minimum(layout.sizes, _FEW_LEVELS)) ** _FALLING
         self._weights = each * np.array([differ, _ORDERED_LINEAR * rough, _ORDERED_SQUARE * scaled])
         self._noise = noise
         spread = _WEIGHT_SPREAD * max(varies.sum() / _FEW_FACTORS, 1) ** _WIDENING
