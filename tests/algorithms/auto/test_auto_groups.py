@@ -123,3 +123,11 @@ def test_a_block_needs_many_strings_and_no_link_to_the_outside():
     strings = np.hstack((block, alone, block, 1 - block, walk)).astype(np.int8)
     assert [group.tolist() for group in linked_blocks(strings, alphabet)] == [[0, 2, 3]]
     assert linked_blocks(strings[:12], alphabet) == []
+
+
+def test_a_change_that_fails_alone_is_not_linked_to_the_one_that_lets_it_work():
+    def function(x):
+        return np.nan if x[0] > x[-1] else x[0] - 2.0 * x[-1] + x[1:-1] @ np.arange(1, 15)
+
+    settings = {"algorithm": "auto:methods=terms", "initial": [[0] + [1] * 14 + [0]]}
+    assert edatui.maximize(function, 16, budget=300, seed=1, **settings).groups == []

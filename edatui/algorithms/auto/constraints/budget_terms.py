@@ -67,7 +67,7 @@ class BudgetTerms(SearchedModel):
     def structure(self) -> Structure | None:
         if not (learner := self._learner):
             return None
-        groups, edges = structure_of(learner.model, learner.supported_terms())
+        groups, edges = structure_of(learner.model, learner.shown_terms())
         return Structure(groups, edges, {"terms": learner.term_count})
 
     def _learn(self) -> Iterator[None]:

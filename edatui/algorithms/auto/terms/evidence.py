@@ -101,3 +101,17 @@ def supported_terms(model: TermModel, memo: Array) -> Bools:
     supported = np.zeros(model.state["count"], np.bool_)
     _mark_supported(model, memo, supported)
     return supported
+
+
+def unweighed_terms(model: TermModel) -> Bools:
+    """For each term, whether it has a literal that failed alone and got no weight by spares.
+
+    Such a term may hold nothing but that literal's own effect.
+    """
+    terms = model.terms[1 : model.state["count"] + 1]
+    if not terms.size:
+        return np.zeros(0, np.bool_)
+    literals = model.members["literal"][: model.state["members"]]
+    weighed = np.zeros(model.literals.size, np.bool_)
+    weighed[literals[terms["start"][terms["end"] - terms["start"] == 1]]] = True
+    return np.asarray(np.logical_or.reduceat(~weighed[literals], terms["start"]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from edatui.algorithms.auto import tuning
 from edatui.algorithms.auto.terms.calibration import Calibration, Unsuited
-from edatui.algorithms.auto.terms.evidence import supported_terms
+from edatui.algorithms.auto.terms.evidence import supported_terms, unweighed_terms
 from edatui.algorithms.auto.terms.failure_rules import FailureRules
 from edatui.algorithms.auto.terms.probe_buffers import BLOCKED, FOUND, ORDER_TOO_HIGH, new_buffers
 from edatui.algorithms.auto.terms.probes import bisect
@@ -81,12 +81,14 @@ class Learner:
             self._buffers.extras @ (tuning.FAILED_PROBE_COST, tuning.AHEAD_PROBE_COST)
         )
 
-    def supported_terms(self) -> Bools:
-        return supported_terms(self.model, self._buffers.memo)
+    def shown_terms(self) -> Bools:
+        return supported_terms(self.model, self._buffers.memo) & ~unweighed_terms(self.model)
 
     def test_unsupported(self) -> Iterator[None]:
         """Probe each term that lacks proof without one and two of its literals, once."""
-        for number in (np.flatnonzero(~self.supported_terms()) + 1).tolist():
+        for number in (
+            np.flatnonzero(~supported_terms(self.model, self._buffers.memo)) + 1
+        ).tolist():
             term = self.model.terms[number]
             if number in self._tested or not term["weight"]:
                 continue

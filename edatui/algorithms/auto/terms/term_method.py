@@ -134,7 +134,7 @@ class TermMethod(Method):
         if not self._modeller:
             return None
         learner = self._modeller.learner
-        groups, edges = structure_of(learner.model, learner.supported_terms())
+        groups, edges = structure_of(learner.model, learner.shown_terms())
 
         def terms() -> Terms:
             return Terms.around(learner.reference, self.search.alphabet, *live_terms(learner.model))
