@@ -151,11 +151,15 @@ class Annealer(Method):
         self._began_at = 0
         #: The records since then that beat its best: what the others had spent, and the score.
         self._beaten_by: deque[tuple[int, float]] = deque()
+        #: The evaluation count after its last turn, and its moves since that count last rose.
+        self._idle_at = self._idle_moves = 0
 
     def share(self) -> float:
         """It grows with the run, and falls where the others beat its best with less spending."""
         if self.search.noisy:
             return tuning.NOISY_ANNEALING_SHARE
+        if self._idle_moves > tuning.MOST_IDLE_MOVES and self._idle_at == self.search.evaluations:
+            return 0.0
         self._began_at = self._began_at or self.search.evaluations
         shared, beaten_by = self.search.evaluations - self._began_at, self._beaten_by
         if not beaten_by or self.incumbent.score > beaten_by[-1][1]:
@@ -206,6 +210,8 @@ class Annealer(Method):
             marks, scores = np.empty(len(rows), np.uint64), np.empty(len(rows))
             _look_ahead(search.door, chain, rows, marks, scores)
         done = _try_moves(search.door, chain, dice, min(moves, tuning.MOST_TURN_MOVES), until, wide)
+        self._idle_moves = self._idle_moves + done if self._idle_at == search.evaluations else 0
+        self._idle_at = search.evaluations
         if chain.state["best_score"] > before:
             self.incumbent.offer(chain.best, float(chain.state["best_score"]))
         return done

@@ -103,6 +103,9 @@ KEPT_LOSSES = 128
 TIE_CHANCE = 0.9
 #: Repeats are free, so a turn is also limited in moves, to about a millisecond of them.
 MOST_TURN_MOVES = 2**14
+#: It rests after this many moves in which the run evaluated nothing. The evaluator does not see
+#: a move that is recalled, and so could not end such a run.
+MOST_IDLE_MOVES = 2**23
 #: Its share under noise, where it cannot tell a gain from luck.
 NOISY_ANNEALING_SHARE = 0.01
 

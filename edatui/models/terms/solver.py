@@ -22,6 +22,8 @@ _MOST_ORDERED = 30_000
 #: all but a few positions.
 _QUICK_ROUNDS, _MOST_HELD = 24, 12
 _FEWEST_SWEEPS, _MOST_SWEEPS = 30, 3000
+#: The inverse of a temperature far below this would overflow.
+_LEAST_LOSS = 1e-305
 
 
 class Solver:
@@ -150,5 +152,5 @@ class Solver:
     def _temperature_range(self, worth: Floats) -> tuple[float, float]:
         """From what single changes cost at the reference, which is a local optimum."""
         losses = np.abs(worth[worth != 0] if worth.any() else self.graph.weights)
-        typical, small = np.quantile(losses, [0.5, 0.1])
+        typical, small = np.quantile(losses, [0.5, 0.1]).clip(_LEAST_LOSS)
         return typical / 2, max(small, typical / 8) / 6
