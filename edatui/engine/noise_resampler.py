@@ -97,7 +97,8 @@ class NoiseResampler:
 
     def review_if_due(self) -> None:
         evaluator = self._evaluator
-        if self.held and evaluator.evaluations < self.due:
+        # One with too few draws to compare would only forget the rivals that the last one needs.
+        if self.held and (evaluator.evaluations < self.due or evaluator.room < _FEWEST_DRAWS):
             return
         wanted = int((evaluator.evaluations - self._reviewed_at) * SHARE)
         self._review(min(max(wanted, _FEWEST_DRAWS), _MOST_DRAWS, evaluator.room))

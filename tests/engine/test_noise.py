@@ -171,3 +171,11 @@ def test_a_false_verdict_on_a_noisy_constraint_is_not_reported():
     settings = {"algorithm": "random", "initial": "0000", "budget": 300, "seed": 1}
     result = edatui.maximize(np.sum, 4, constraint=constraint, **settings)
     assert next(looks) > 8 and result.value == 2
+
+
+@pytest.mark.parametrize("budget", [59, 60, 62])
+def test_a_review_just_before_the_last_does_not_leave_a_poor_initial_string_unopposed(budget):
+    rng = np.random.default_rng(0)
+    settings = {"algorithm": "umda", "budget": budget, "seed": 0, "initial": "000000"}
+    result = edatui.maximize(lambda x: x.sum() + rng.normal(), 6, noisy=True, **settings)
+    assert result.best.sum() >= 4
