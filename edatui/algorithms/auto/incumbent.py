@@ -118,8 +118,6 @@ class Incumbent:
     def _wins_race(self, rival: Draws, held: Draws) -> bool:
         """Its draws double until it is behind, or surely ahead (after Hutter et al., 2009)."""
         while rival.tries < tuning.MOST_RACE_DRAWS:
-            if self._search.stopped:
-                return False
             self._measure([rival] * max(rival.tries, 1) + [held] * (held.tries <= rival.tries))
             if self._search.stopped or rival.mean <= held.mean:
                 return False
