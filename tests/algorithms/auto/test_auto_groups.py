@@ -131,3 +131,9 @@ def test_a_change_that_fails_alone_is_not_linked_to_the_one_that_lets_it_work():
 
     settings = {"algorithm": "auto:methods=terms", "initial": [[0] + [1] * 14 + [0]]}
     assert edatui.maximize(function, 16, budget=300, seed=1, **settings).groups == []
+
+
+@pytest.mark.parametrize(("budget", "seed"), [(150, 2), (200, 3)])
+def test_a_half_learned_model_within_a_constraint_shows_no_false_link(budget, seed):
+    groups = groups_of(traps, 24, constraint=lambda x: abs(x.sum() - 8), budget=budget, seed=seed)
+    assert links(groups) <= links(np.arange(24).reshape(6, 4).tolist())

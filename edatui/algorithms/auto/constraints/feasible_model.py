@@ -75,7 +75,10 @@ class FeasibleModel(SearchedModel):
 
     def structure(self) -> Structure | None:
         if self._is_determined and not self._structure:
-            groups, edges = self._regression.structure(tuning.SHOWN_MARGIN)
+            # Feasible strings are so alike that false terms stand in well for those still missing.
+            noise = tuning.EXPLAINING_ERROR * self._incumbent.noise
+            explains = self.exact or self._regression.error < noise
+            groups, edges = self._regression.structure(tuning.SHOWN_MARGIN if explains else np.inf)
             self._structure = Structure(groups, edges, {"terms": self._regression.term_count})
         return self._structure
 
