@@ -23,6 +23,8 @@ def figure(value: float | None) -> str:
 
 
 def duration(seconds: float) -> str:
+    if 0 < seconds < 0.001:
+        return "<1 ms"
     if seconds < 1:
         return f"{seconds * 1000:.0f} ms"
     if seconds < 60:

@@ -114,7 +114,7 @@ def test_the_same_command_continues_after_a_signal(tmp_path, stuck, expected, na
 
 
 def test_without_json_it_prints_tables(tmp_path):
-    done = command("study", "onemax", "-a", "hillclimb", "--sizes", "50,500", cwd=tmp_path)
+    done = command("study", "onemax", "-a", "hillclimb", "--sizes", "50,150,500", cwd=tmp_path)
     lines = [line.split() for line in done.stdout.splitlines()]
     assert lines[0][:5] == ["problem", "algorithm", "n", "solved", "median"]
     assert lines[1][:4] == ["onemax", "hillclimb", "50", "11/11"]
