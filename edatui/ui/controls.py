@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from edatui.core.text import counted
 from edatui.engine.run import Run
 from edatui.session import requests
 from edatui.session.reader import Session
-from edatui.ui.figures import counted
 from edatui.ui.track import Track
 
 

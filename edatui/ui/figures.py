@@ -38,10 +38,6 @@ def clock(seconds: float) -> str:
     return str(datetime.timedelta(seconds=max(math.ceil(seconds), 0))).removeprefix("0:")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from edatui.core.errors import InputError, PluginError, explain, unknown_name
-from edatui.core.text import folded, printable
+from edatui.core.text import counted, folded, printable
 from edatui.ui.canvas import GLYPH, PAPER, Canvas
 from edatui.ui.canvas_widget import strip_of
 from edatui.ui.exact import Exact
-from edatui.ui.figures import counted
 from edatui.ui.palette import DARK, LIGHT
 from edatui.ui.panel import Panel
 from edatui.ui.panel_grid import PanelGrid

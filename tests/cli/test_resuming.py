@@ -87,7 +87,7 @@ def test_after_an_error(folder):
     assert resumed(errors, folder)["stop"] == "budget"
 
 
-@pytest.mark.parametrize(("stop", "limit"), [("time", 0.2), ("patience", 500)])
+@pytest.mark.parametrize(("stop", "limit"), [("time", 0.6), ("patience", 500)])
 def test_after_another_limit(folder, stop, limit):
     first = command("run", "onemax:n=900", "-a", "random", f"--{stop}", limit, "--json", cwd=folder)
     result = resumed(first.stderr, folder)

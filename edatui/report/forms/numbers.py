@@ -40,7 +40,3 @@ def duration(seconds: float) -> str:
     units = (("days", 172_800, 86_400), ("h", 7200, 3600), ("min", 120, 60), ("s", 0.1, 1))
     name, size = next(((n, s) for n, least, s in units if seconds >= least), ("ms", 1e-3))
     return f"{rounded(seconds / size)} {name}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,9 +1,9 @@
 """The main findings, in a sentence each."""
 
-from edatui.core.text import shortened
+from edatui.core.text import counted, shortened
 from edatui.report.findings import Findings
 from edatui.report.forms.model_wording import NAME, is_rough, mattering, noun_of
-from edatui.report.forms.numbers import counted, percent, with_error
+from edatui.report.forms.numbers import percent, with_error
 from edatui.report.forms.sections import Parts
 from edatui.report.history import History
 

@@ -1,11 +1,11 @@
 """The findings in words and tables."""
 
-from edatui.core.text import shortened
+from edatui.core.text import counted, shortened
 from edatui.report.causes import Cause
 from edatui.report.changes import TOLERANCE, Point
 from edatui.report.findings import Findings
 from edatui.report.forms import model_wording
-from edatui.report.forms.numbers import counted, duration, percent, with_error
+from edatui.report.forms.numbers import duration, percent, with_error
 from edatui.report.forms.sections import Bar, Parts, Section, Table
 from edatui.report.forms.summary import summary
 from edatui.report.history import History

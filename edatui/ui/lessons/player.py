@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from edatui.core.errors import InputError
+from edatui.core.text import counted
 from edatui.engine.run import Run
 from edatui.registry.catalog import Registry
-from edatui.ui.figures import counted
 from edatui.ui.keys import LESSON_KEYS, LESSON_SECTIONS
 from edatui.ui.lessons.initial_strings import InitialStrings
 from edatui.ui.lessons.lesson import Lesson

@@ -7,9 +7,10 @@ from textual.app import ComposeResult
 from textual.containers import Grid
 
 from edatui.core.errors import InputError
+from edatui.core.text import counted
 from edatui.ui.canvas import Canvas, Span
 from edatui.ui.canvas_widget import CanvasWidget
-from edatui.ui.figures import counted, figure
+from edatui.ui.figures import figure
 from edatui.ui.lessons.readings import run_and_name
 from edatui.ui.panel_figure import draw_run, panel_named
 from edatui.ui.panel_grid import PanelGrid

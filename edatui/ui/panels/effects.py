@@ -3,9 +3,10 @@
 import numpy as np
 from rich.cells import cell_len
 
+from edatui.core.text import counted
 from edatui.ui.canvas import Canvas, Span, width_of
 from edatui.ui.effect_rows import Change, EffectRows, Row
-from edatui.ui.figures import brief, counted, sentence
+from edatui.ui.figures import brief, sentence
 from edatui.ui.palette import Palette
 from edatui.ui.panel import ListPanel, Scene
 from edatui.ui.panels.variables import elided

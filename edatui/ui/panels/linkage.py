@@ -5,8 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from edatui.core.text import counted
 from edatui.ui.canvas import Canvas, Span, width_of
-from edatui.ui.figures import brief, counted, figure
+from edatui.ui.figures import brief, figure
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels import diagrams, shapes
 from edatui.ui.panels.spending import spending_lines

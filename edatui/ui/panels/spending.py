@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from edatui.core.text import counted
 from edatui.ui.canvas import Span, width_of
-from edatui.ui.figures import brief, counted
+from edatui.ui.figures import brief
 from edatui.ui.palette import Palette
 
 

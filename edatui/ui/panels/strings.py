@@ -6,9 +6,9 @@ import numpy as np
 
 from edatui.core.arrays import Array, Ints
 from edatui.core.picture import SAMPLE_COLUMNS
-from edatui.core.text import format_value
+from edatui.core.text import counted, format_value
 from edatui.ui.canvas import BOLD, GLYPH, INK, PAPER, Canvas, stretched
-from edatui.ui.figures import brief, counted
+from edatui.ui.figures import brief
 from edatui.ui.palette import Palette
 from edatui.ui.panel import Panel, Scene
 from edatui.ui.panels.columns import GUTTER, Columns
