@@ -46,6 +46,8 @@ class Learner:
     def begin(self) -> Iterator[None]:
         """Fit what the calibration has measured, and look into the literals that failed."""
         calibration, keys = self.calibration, self.model.literals["key"]
+        # The empty set's key is 0, which an unused slot would answer with a score of 0.
+        self._remember(np.zeros(1, np.int64), np.array([calibration.base]))
         self._remember(keys[calibration.literals], calibration.singles[calibration.literals])
         # Those that work come first, since they are the spares of the others.
         for literals in (
