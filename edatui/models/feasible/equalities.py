@@ -5,7 +5,6 @@ a linear programme solves them, whatever form the violation has.
 """
 
 import numpy as np
-from scipy import linalg, optimize
 
 from edatui.core.arrays import Floats, Ints, Strings
 from edatui.numerics.blas import one_blas_thread
@@ -20,6 +19,9 @@ _MOST_COEFFICIENTS = 100_000
 
 def best_within_equations(gains: Floats, alphabet: Ints, strings: Strings) -> Strings | None:
     """`gains` is for each position and symbol. None if the best point is not a string."""
+    # Here, since scipy takes longer to load than the rest of a short run.
+    from scipy import linalg, optimize
+
     symbols = np.arange(gains.shape[1])
     positions, symbols = np.nonzero((symbols > 0) & (symbols < alphabet[:, None]))
     held = (strings[:, positions] == symbols).astype(np.float64)

@@ -10,13 +10,15 @@ from edatui.algorithms.auto.constraints.model_search import SearchedModel
 from edatui.algorithms.auto.method import Structure
 from edatui.core.arrays import Floats, Strings
 from edatui.models.feasible.equalities import best_within_equations
-from edatui.models.regression.model import TermRegression
 from edatui.models.terms.factor_graph import graph_of
 from edatui.models.terms.link import LARGEST_SCORE
 
 
 class FeasibleModel(SearchedModel):
     def __init__(self, moves: Moves) -> None:
+        # Here, since scipy is slow to load and most runs never need it.
+        from edatui.models.regression.model import TermRegression
+
         super().__init__(moves)
         search = self._search
         self.leading = (
