@@ -30,6 +30,8 @@ _PAINTING_SHARE = 0.06
 _LONGEST_REST_SECONDS = 1.0
 #: Each has a colour of its own.
 _MOST_COMPARED = len(DARK.hues)
+#: A redraw takes several turns of the event loop, and reading between them would delay a key.
+_PAINTING_SECONDS = 0.03
 
 
 class Playback(Screen[None]):
@@ -63,7 +65,7 @@ class Playback(Screen[None]):
         self._banner = Banner()
         self._printed = False
         self._drawn: object = None
-        self._ticked = self._rested = time.monotonic()
+        self._ticked = self._rested = self._redrawn = time.monotonic()
         self._cpu = time.thread_time()
         self.feed.read_trials()
 
@@ -130,7 +132,8 @@ class Playback(Screen[None]):
         self._printed = bool(self._app.printout and self._app.printout.trim())
 
     def _read_trials(self) -> None:
-        self.feed.read_trials()
+        if time.monotonic() > self._redrawn + _PAINTING_SECONDS or not self.feed.behind:
+            self.feed.read_trials()
         # With no search of ours to slow, the rest need not wait for the next tick.
         hurry = self.feed.behind and not self._controls.own
         (self._reading.resume if hurry else self._reading.pause)()
@@ -140,7 +143,7 @@ class Playback(Screen[None]):
         return head.cursor, head.playing, head.following, self.feed.state(), self._printed
 
     def redraw(self) -> None:
-        self._drawn = self._state()
+        self._drawn, self._redrawn = self._state(), time.monotonic()
         self._show_banner()
         for widget in (self.grid, self._status, self._timeline, self._hints):
             widget.redraw()
