@@ -19,7 +19,7 @@ _WIDEST_GAP = 1.08
 _NEEDED_FACTOR = 3
 #: Explaining models has an allowance of its own, so that it never takes a frame's place.
 #: It is this much at the start, unwatched and watched, and then this share of the search's time.
-_FREE_EXPLAINING_SECONDS, _EXPLAINING_SHARE = (0.006, 0.06), 0.002
+_FREE_EXPLAINING_SECONDS, _EXPLAINING_SHARE = (0.006, 0.03), 0.002
 #: So much more is earned at this faster rate, which spreads it over the whole of a short run.
 _EARLY_EXPLAINING_SECONDS, _EARLY_EXPLAINING_SHARE = 0.006, 0.02
 
@@ -60,7 +60,7 @@ class FrameBuffer:
 
     def affords_explaining(self, seconds: float) -> bool:
         early = min(_EARLY_EXPLAINING_SHARE * seconds, _EARLY_EXPLAINING_SECONDS)
-        return self._explaining <= self._generosity * (early + _EXPLAINING_SHARE * seconds)
+        return self._explaining <= early + self._generosity * _EXPLAINING_SHARE * seconds
 
     def charge(self, cost: float, explaining: float, seconds: float) -> None:
         """For a frame's picture, and for its explanation."""
