@@ -16,7 +16,7 @@ PROBLEMS: dict[str, tuple[Task, tuple[float, ...], int]] = {
     "onemax-50": (of_spec("onemax:n=50"), (1, 3), 3000),
     "trap4-60": (of_spec("trap:n=60,k=4"), (0.5, 2), 6000),
     "chain-60": (chain(60), (0.5, 2), 6000),
-    # These three were left out of all tuning.
+    # These three were not used in tuning.
     "trap5-80": (of_spec("trap:n=80,k=5"), (0.3, 1), 10_000),
     "nk2-60": (of_spec("nk:n=60,k=2"), (0.1, 0.5), 6000),
     "ising-81": (negated("ising:n=81"), (0.7, 3), 6000),
